@@ -1,0 +1,10 @@
+#include <algorithm>
+#include <kassay/kernel.hpp>
+
+KASSAY_KERNEL(call) {
+  const auto* x = call.input<double>("x");
+  const auto* r = call.input<double>("r");
+  auto* y = call.output<double>("y");
+  const std::int64_t n = call.axis("n");
+  for (std::int64_t i = 0; i < n; ++i) y[i] = std::max(x[i] + r[i], 0.0);
+}

@@ -1,0 +1,20 @@
+include(../cmake/cuda.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS analyse/*.cpp base/*.cpp compile/*.cpp device/*.cpp device/cpu/*.cpp judge/*.cpp
+     measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp record/*.cpp report/*.cpp)
+add_library(kassay_core STATIC ${sources} device/cuda/trace.cpp worker/native_arm.cpp worker/serve.cpp)
+kassay_add_cuda_device(kassay_core)
+target_include_directories(kassay_core PUBLIC . ../include)
+target_compile_definitions(kassay_core PUBLIC KASSAY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kassay_core PUBLIC fmt::fmt Threads::Threads
+                      PRIVATE kassay_json kassay_toml OpenSSL::Crypto ${CMAKE_DL_LIBS})
+# Lets the CPU device's element loops vectorise; neither math flag changes a result.
+set_source_files_properties(device/cpu/cpu_device.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+
+add_executable(kassay cli/main.cpp cli/options.cpp)
+target_link_libraries(kassay PRIVATE kassay_core kassay_cli11)
+set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise, and runs once
+
+add_executable(kassay-worker worker/main.cpp)
+target_link_libraries(kassay-worker PRIVATE kassay_core)
+add_dependencies(kassay kassay-worker)

@@ -1,0 +1,89 @@
+#include "analyse/caveats.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace kassay {
+namespace {
+
+/// An interval narrows with the square root of the time spent.
+std::string what_would_decide(const Speedup& speedup, const Settings& settings, Seconds spent) {
+  const double room = std::abs(std::abs(std::log(speedup.estimate)) - std::log1p(settings.margin));
+  const double needed = room / 2;  // the estimate itself may still move
+  const Seconds budget = spent * std::pow(speedup.resolution() / needed, 2);
+  if (!(budget < std::chrono::hours(1))) {
+    return "the estimate lies too near the margin for this much noise; choose another --margin, or a quieter "
+           "machine";
+  }
+  return fmt::format("about --resolution {:.2g}% --budget {:.0f}s would decide it",
+                     100 * std::min(needed, settings.resolution),
+                     std::ceil(std::max(budget, settings.budget).count()));
+}
+
+Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
+  const CaseEvidence& facts = evidence.cases[result.index];
+  const Comparison& comparison = result.comparison;
+  if (comparison.claim != comparison.verdict) {
+    return {"timing.totals_disagree", Severity::warning,
+            fmt::format("{}: the typical round says '{}' ({:.3f}×), but the total times give {:.3f}×",
+                        facts.sizes.name, name(comparison.claim), comparison.speedup.estimate,
+                        comparison.totals.estimate),
+            "some calls are far slower than the rest; find them in the record's samples.csv"};
+  }
+  if (comparison.verdict != result.verdict) {
+    return {"timing.unconfirmed", Severity::warning,
+            fmt::format("{}: events read {:.3f}×, but the call time shows no such saving", facts.sizes.name,
+                        comparison.speedup.estimate),
+            "join every stream to call.stream(), or time with CUPTI, which sees them all"};
+  }
+  return {"timing.inconclusive", Severity::note,
+          fmt::format("{}: after {} rounds the interval (±{:.2g}%) still spans an edge of the {:g}% margin",
+                      facts.sizes.name, result.rounds, 100 * comparison.speedup.resolution(),
+                      100 * evidence.settings.margin),
+          what_would_decide(comparison.speedup, evidence.settings, facts.measurement->wall_time)};
+}
+
+std::optional<Finding> call_time_disagrees(const Evidence& evidence, const CaseResult& result) {
+  const bool undecided = result.per_call == Verdict::inconclusive || result.verdict == Verdict::inconclusive;
+  if (undecided || result.per_call == result.verdict) return std::nullopt;
+  const ArmTimes rival = std::ranges::min(result.baselines, {}, &ArmTimes::call_time);
+  return Finding{
+      "timing.call_time_disagrees", Severity::warning,
+      fmt::format("{}: {} on the device, but {} per call ({} against {} for {})",
+                  evidence.cases[result.index].sizes.name, name(result.verdict), name(result.per_call),
+                  format_time(result.candidate.call_time), format_time(rival.call_time),
+                  evidence.arms[rival.arm].name),
+      "device time counts inside a CUDA graph or behind queued work, and call time where the host waits"};
+}
+
+std::optional<Finding> flags_differ(const Evidence& evidence, const CandidateResult& candidate) {
+  const ArmEvidence& own = evidence.arms[candidate.arm];
+  for (const ArmTimes& baseline : candidate.cases.front().baselines) {
+    const ArmEvidence& other = evidence.arms[baseline.arm];
+    if (other.flags == own.flags) continue;
+    return Finding{"build.flags_differ", Severity::note,
+                   fmt::format("its own flags are [{}], and those of {} are [{}]", fmt::join(own.flags, " "),
+                               other.name, fmt::join(other.flags, " ")),
+                   "to compare the code and not the flags, move them to the problem's [build]"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Finding> caveats_for(const Evidence& evidence, const CandidateResult& candidate) {
+  std::vector<Finding> findings;
+  for (const CaseResult& result : candidate.cases) {
+    if (result.verdict == Verdict::inconclusive) findings.push_back(why_inconclusive(evidence, result));
+    if (auto finding = call_time_disagrees(evidence, result)) findings.push_back(*finding);
+  }
+  if (auto finding = flags_differ(evidence, candidate)) findings.push_back(*finding);
+  return findings;
+}
+
+}  // namespace kassay

@@ -1,0 +1,119 @@
+#include "analyse/result.hpp"
+
+#include <algorithm>
+
+#include "analyse/caveats.hpp"
+#include "analyse/decision.hpp"
+
+namespace kassay {
+namespace {
+
+/// Call times come from a few rounds, and vary by some percent from one process to the next.
+constexpr double call_time_margin = 0.10;
+
+/// One case's samples by arm.
+struct Timings {
+  std::vector<Series> timed;
+  std::vector<Series> call_time;
+
+  Timings(const Measurement& measurement, std::size_t arms) : timed(arms), call_time(arms) {
+    for (const Sample& sample : measurement.samples) {
+      if (sample.phase == Phase::timed) add_sample(timed.at(sample.arm), sample);
+      if (sample.phase == Phase::call_time) add_sample(call_time.at(sample.arm), sample);
+    }
+    if (measurement.plan.timer == Timer::host) call_time = timed;
+  }
+
+  [[nodiscard]] ArmTimes of(std::size_t arm) const {
+    return {arm, typical_time(timed[arm]), typical_time(call_time[arm])};
+  }
+};
+
+std::vector<std::size_t> arms_with(const Evidence& evidence, Role role) {
+  std::vector<std::size_t> arms;
+  for (std::size_t arm = 0; arm < evidence.arms.size(); ++arm) {
+    if (evidence.arms[arm].role == role && evidence.arms[arm].qualified) arms.push_back(arm);
+  }
+  return arms;
+}
+
+/// Events see one stream. Work hidden on another still delays the host, so a real saving shows in the call
+/// time.
+bool call_time_confirms(const CaseResult& result) {
+  const ArmTimes& rival = result.baselines[result.comparison.fastest];
+  return rival.call_time - result.candidate.call_time >= (rival.time - result.candidate.time) / 2;
+}
+
+CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timings& timings,
+                        std::size_t candidate) {
+  CaseResult result{
+      .index = index, .rounds = timings.timed[candidate].size(), .candidate = timings.of(candidate)};
+  std::vector<Series> baselines;
+  for (const std::size_t arm : arms_with(evidence, Role::baseline)) {
+    baselines.push_back(timings.timed[arm]);
+    result.baselines.push_back(timings.of(arm));
+  }
+  const Criteria criteria = criteria_for(evidence.settings, evidence.cases.size(), baselines.size());
+  result.comparison = compare(timings.timed[candidate], baselines, criteria).value();
+  result.verdict = result.comparison.verdict;
+  if (result.verdict == Verdict::faster && evidence.cases[index].measurement->plan.timer == Timer::events &&
+      !call_time_confirms(result)) {
+    result.verdict = Verdict::inconclusive;
+  }
+  const double per_call =
+      std::ranges::min(result.baselines, {}, &ArmTimes::call_time).call_time / result.candidate.call_time;
+  result.per_call = decide({per_call, per_call}, call_time_margin);
+  if (result.per_call == Verdict::equivalent) result.per_call = Verdict::inconclusive;
+  return result;
+}
+
+void conclude(const Evidence& evidence, CandidateResult& candidate) {
+  std::vector<Verdict> verdicts;
+  std::vector<Speedup> speedups;
+  for (const CaseResult& result : candidate.cases) {
+    verdicts.push_back(result.verdict);
+    speedups.push_back(result.comparison.speedup);
+  }
+  candidate.verdict = overall(verdicts);
+  candidate.speedup = geometric_mean(speedups);
+  candidate.decision = decision_for(evidence, candidate.cases);
+  std::ranges::move(caveats_for(evidence, candidate), std::back_inserter(candidate.findings));
+}
+
+}  // namespace
+
+Criteria criteria_for(const Settings& settings, std::size_t cases, std::size_t baselines) {
+  return {Settings::alpha / static_cast<double>(cases * baselines), settings.margin, settings.resolution};
+}
+
+void add_sample(Series& series, const Sample& sample) {
+  if (series.size() <= sample.round) series.resize(sample.round + 1);
+  series[sample.round].total += sample.time;
+  ++series[sample.round].calls;
+}
+
+std::vector<CandidateResult> analyse(const Evidence& evidence) {
+  std::vector<CandidateResult> candidates;
+  for (std::size_t arm = 0; arm < evidence.arms.size(); ++arm) {
+    const ArmEvidence& facts = evidence.arms[arm];
+    if (facts.role != Role::candidate) continue;
+    candidates.push_back({.arm = arm,
+                          .verdict = facts.qualified ? Verdict::qualified : Verdict::rejected,
+                          .findings = facts.findings});
+  }
+  for (std::size_t index = 0; index < evidence.cases.size(); ++index) {
+    const auto& measurement = evidence.cases[index].measurement;
+    if (!measurement) continue;
+    const Timings timings(*measurement, evidence.arms.size());
+    for (CandidateResult& candidate : candidates) {
+      if (candidate.verdict == Verdict::rejected) continue;
+      candidate.cases.push_back(analyse_case(evidence, index, timings, candidate.arm));
+    }
+  }
+  for (CandidateResult& candidate : candidates) {
+    if (!candidate.cases.empty()) conclude(evidence, candidate);
+  }
+  return candidates;
+}
+
+}  // namespace kassay

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "problem/native_problem.hpp"
+
+namespace kassay {
+
+/// A compiler, with the flags that every arm gets.
+struct Toolchain {
+  SourceKind language = SourceKind::cpp;
+  fs::path compiler;
+  /// One line, for the record.
+  std::string version;
+  std::vector<std::string> flags;
+  /// All else that can change the code: full versions, the CPU that `-march=native` means, the environment.
+  std::string identity;
+
+  /// Every argument but the files that one build makes; `unit` stands where the source belongs.
+  [[nodiscard]] std::vector<std::string> command(const BuildOptions& options, const std::string& unit) const;
+};
+
+/// nvcc for a GPU and the C++ compiler for the CPU. Throws a HarnessError that says what to install.
+[[nodiscard]] Toolchain find_toolchain(const DeviceInfo& device);
+
+}  // namespace kassay

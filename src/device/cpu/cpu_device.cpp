@@ -1,0 +1,133 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "device/cpu/cpu.hpp"
+#include "device/cpu/host.hpp"
+#include "device/elements.hpp"
+
+#if defined(__x86_64__) && !defined(__clang__)
+#define KASSAY_VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define KASSAY_VECTORISED
+#endif
+
+namespace kassay {
+namespace {
+
+KASSAY_VECTORISED void fill_one(std::byte* data, std::size_t bytes, DType dtype, Distribution values,
+                                std::uint64_t seed) {
+  visit(dtype, [=]<class T>(T) {
+    T* elements = reinterpret_cast<T*>(data);
+    const std::size_t count = bytes / sizeof(T);
+    if (values.normal) {
+      for (std::size_t i = 0; i < count; ++i) elements[i] = normal_element<T>({seed, i});
+    } else {
+      for (std::size_t i = 0; i < count; ++i)
+        elements[i] = uniform_element<T>({seed, i}, values.low, values.high);
+    }
+  });
+}
+
+Deviation contrast_one(const Contrast& contrast, std::size_t call) {
+  Deviation sum;
+  const std::byte* left = contrast.actual.base == nullptr ? nullptr : contrast.actual.at(call);
+  const std::byte* right = contrast.expected.at(call);
+  if (left != nullptr && !contrast.wide && std::memcmp(left, right, contrast.actual.bytes) == 0) return sum;
+  visit_pair(contrast, [&]<class Actual, class Expected>(Actual zero, Expected) {
+    const auto* actual = reinterpret_cast<const Actual*>(left);
+    const auto* expected = reinterpret_cast<const Expected*>(right);
+    for (std::size_t i = 0; i < contrast.elements; ++i) {
+      contrast_element(actual == nullptr ? zero : actual[i], expected[i], i, contrast, sum);
+    }
+  });
+  return sum;
+}
+
+Fd shared_memory(std::size_t bytes) {
+  Fd memory(memfd_create("kassay", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  // Sealed, because a worker that truncated the file would crash the judge.
+  if (!memory || ftruncate(memory.get(), static_cast<off_t>(bytes)) != 0 ||
+      fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
+    throw_errno("making shared memory");
+  }
+  return memory;
+}
+
+class CpuDevice : public Device {
+ public:
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] std::size_t free_bytes() const override { return available_host_bytes(); }
+
+  std::unique_ptr<Buffer> allocate(std::size_t bytes, Placement placement) override {
+    // Linux would grant the request, and kill some process later.
+    if (bytes > free_bytes()) {
+      throw OutOfMemory(
+          fmt::format("allocating {}: only {} is free", format_bytes(bytes), format_bytes(free_bytes())));
+    }
+    return std::make_unique<HostBuffer>(placement == Placement::shared ? shared_memory(bytes) : Fd(), bytes);
+  }
+
+  void fill(const Strip& strip, DType dtype, const Distribution& values,
+            std::span<const std::uint64_t> seeds) override {
+    for (std::size_t call = 0; call < seeds.size(); ++call)
+      fill_one(strip.at(call), strip.bytes, dtype, values, seeds[call]);
+  }
+
+  void set(const Strip& strip, std::size_t calls, std::byte value) override {
+    for (std::size_t call = 0; call < calls; ++call)
+      std::memset(strip.at(call), static_cast<int>(value), strip.bytes);
+  }
+
+  void copy(const Strip& to, const Strip& from, std::size_t calls) override {
+    for (std::size_t call = 0; call < calls; ++call) std::memcpy(to.at(call), from.at(call), from.bytes);
+  }
+
+  void convert(const Conversion& conversion) override {
+    visit(conversion.dtype, [&]<class T>(T) {
+      for (std::size_t i = 0; i < conversion.elements; ++i) convert_element<T>(conversion, i);
+    });
+  }
+
+  std::vector<std::uint64_t> checksums(std::span<const Strip> strips, std::size_t calls,
+                                       std::uint64_t key) override {
+    std::vector<std::uint64_t> sums;
+    for (const Strip& strip : strips) {
+      std::uint64_t sum = 0;
+      for (std::size_t call = 0; call < calls; ++call) {
+        const Words words(strip.at(call), strip.bytes);
+        const std::uint64_t call_key = mix64(key + call);
+        for (std::size_t i = 0; i < words.count(); ++i) sum += words.term(i, call_key);
+      }
+      sums.push_back(sum);
+    }
+    return sums;
+  }
+
+  std::vector<Deviation> contrast(const Contrast& contrast, std::size_t calls) override {
+    std::vector<Deviation> deviations;
+    for (std::size_t call = 0; call < calls; ++call) deviations.push_back(contrast_one(contrast, call));
+    return deviations;
+  }
+
+  void download(std::span<std::byte> host, const std::byte* from) override {
+    std::memcpy(host.data(), from, host.size());
+  }
+  void upload(std::byte* to, std::span<const std::byte> host) override {
+    std::memcpy(to, host.data(), host.size());
+  }
+  void finish() override {}
+
+ private:
+  DeviceInfo info_ = describe_host();
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace kassay

@@ -1,0 +1,113 @@
+#include <fcntl.h>
+#include <malloc.h>
+#include <sched.h>
+
+#include <fstream>
+
+#include "device/cpu/cpu.hpp"
+#include "device/cpu/host.hpp"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
+
+namespace kassay {
+namespace {
+
+constexpr std::size_t line_bytes = 64;
+
+/// Reads every cache line, and rewrites `written_share` of them.
+void sweep(volatile std::byte* data, std::size_t bytes, double written_share = 0) {
+  constexpr std::size_t period = 256 * line_bytes;
+  const auto written = static_cast<std::size_t>(written_share * period);
+  for (std::size_t offset = 0; offset < bytes; offset += line_bytes) {
+    const std::byte value = data[offset];
+    if (offset % period < written) data[offset] = value;
+  }
+}
+
+#ifdef __x86_64__
+bool can_flush_lines() {
+  unsigned features = 0;
+  unsigned unused = 0;
+  return __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 &&
+         (features & bit_CLFLUSHOPT) != 0;
+}
+
+/// A sweep reaches one core's caches; this reaches lines that the judge left in another's.
+__attribute__((target("clflushopt"))) void flush_lines(std::byte* data, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += line_bytes) _mm_clflushopt(data + offset);
+  _mm_mfence();
+}
+#else
+bool can_flush_lines() { return false; }
+void flush_lines(std::byte* /*data*/, std::size_t /*bytes*/) {}
+#endif
+
+/// Cores differ in speed, so every arm starts its turn on the same one. Its threads may still use them all.
+void move_to_last_core(const cpu_set_t& cores) {
+  int last = CPU_SETSIZE - 1;
+  while (last > 0 && CPU_ISSET(last, &cores) == 0) --last;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(last, &one);
+  sched_setaffinity(0, sizeof(one), &one);
+  sched_setaffinity(0, sizeof(cores), &cores);
+}
+
+/// Returns the resident size from which the peak now counts.
+std::optional<std::size_t> restart_peak() {
+  malloc_trim(0);
+  if (!(std::ofstream("/proc/self/clear_refs") << "5" << std::flush)) return std::nullopt;
+  return proc_bytes("/proc/self/status", "VmRSS");
+}
+
+class CpuRunner : public Runner {
+ public:
+  CpuRunner() { sched_getaffinity(0, sizeof(cores_), &cores_); }
+
+  std::unique_ptr<Buffer> map(const Fd& shared, std::size_t bytes) override {
+    return std::make_unique<HostBuffer>(Fd(fcntl(shared.get(), F_DUPFD_CLOEXEC, 0)), bytes);
+  }
+
+  TurnReading run(Arm& arm, const Workspace& workspace, const TurnPlan& plan) override {
+    move_to_last_core(cores_);
+    const auto resident = plan.memory == Memory::weigh ? restart_peak() : std::nullopt;
+    TurnReading reading{.times = std::vector<Nanos>(plan.calls)};
+    for (std::size_t first = 0; first < plan.calls; first += plan.group_size()) {
+      const std::size_t end = first + plan.group_size();
+      for (std::size_t slot = first; slot < end; ++slot) arm.stage(slot);
+      prepare_cache(workspace, first, plan);
+      for (std::size_t slot = first; slot < end; ++slot) {
+        const Stopwatch watch;
+        arm.call(slot, nullptr);
+        reading.times[slot] = watch.elapsed();
+      }
+      for (std::size_t slot = first; slot < end; ++slot) arm.collect(slot);
+    }
+    if (const auto peak = resident ? proc_bytes("/proc/self/status", "VmHWM") : std::nullopt) {
+      reading.peak_bytes = *peak - std::min(*peak, *resident);
+    }
+    if (plan.memory != Memory::keep) arm.release_memory();
+    return reading;
+  }
+
+ private:
+  void prepare_cache(const Workspace& workspace, std::size_t first, const TurnPlan& plan) const {
+    const Layout& layout = workspace.layout;
+    if (plan.cache == CacheState::hot) return sweep(workspace.slot(first), layout.slot_bytes, 1);
+    if (can_flush_) flush_lines(workspace.slot(first), plan.group_size() * layout.slot_bytes);
+    sweep(workspace.sweep(), layout.sweep_bytes,
+          plan.cache == CacheState::rotating ? layout.written_share : 0);
+  }
+
+  cpu_set_t cores_{};
+  bool can_flush_ = can_flush_lines();
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> open_cpu_runner() { return std::make_unique<CpuRunner>(); }
+
+}  // namespace kassay

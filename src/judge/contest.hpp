@@ -1,0 +1,56 @@
+// A problem and its arms with their workers loaded, whichever format they came from.
+#pragma once
+
+#include <functional>
+
+#include "base/digest.hpp"
+#include "judge/entrant.hpp"
+#include "judge/input_source.hpp"
+#include "problem/native_problem.hpp"
+#include "qualify/oracle.hpp"
+
+namespace kassay {
+
+/// What the user asked for.
+struct Job {
+  fs::path problem;
+  std::vector<fs::path> candidates;
+  /// Empty for the problem's defaults.
+  std::vector<std::string> baselines;
+  /// Absent for `auto`.
+  std::optional<DeviceId> device;
+  /// For native candidates, on top of what the problem declares.
+  BuildOptions build;
+  Settings settings;
+
+  /// Loading an arm and its first call may compile and autotune, so they get longer than a call does.
+  [[nodiscard]] Seconds setup_timeout() const { return 10 * settings.timeout; }
+  /// For code that is not on trial, which a short --timeout is not meant for.
+  [[nodiscard]] Seconds trusted_timeout() const { return std::max(setup_timeout(), Seconds(600)); }
+};
+
+/// Told what the judge is doing, often.
+using Progress = std::function<void(const std::string&)>;
+
+struct Contest {
+  explicit Contest(const Job& job);
+
+  /// Adds a finding about the run, unless it is there already.
+  void observe(const Finding& finding);
+
+  /// Takes the cases, and refuses one that needs more memory than the device has.
+  void admit(std::vector<Case> cases, const std::function<std::size_t(const Case&)>& bytes_needed);
+
+  Secret secret = Secret::random();
+  Evidence evidence;
+  std::unique_ptr<Device> device;
+  /// The process that Python workers fork from.
+  std::unique_ptr<Process> server;
+  std::unique_ptr<InputSource> source;
+  std::unique_ptr<Oracle> oracle;
+  Roster roster;
+};
+
+void prepare_native(Contest& contest, const Job& job, const Progress& progress);
+
+}  // namespace kassay

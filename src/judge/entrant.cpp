@@ -1,0 +1,77 @@
+#include "judge/entrant.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+
+namespace kassay {
+
+Entrant::Entrant(std::size_t index, ArmEvidence facts, const Starter& start, DeviceId device)
+    : facts(std::move(facts)), index_(index), worker_(std::make_unique<Worker>(start, device)) {}
+
+bool Entrant::attempt(const std::string& where, const std::function<void(Worker&)>& action) {
+  if (!is_in()) return false;
+  try {
+    action(*worker_);
+  } catch (const ArmFailure& failure) {
+    Finding finding = failure.finding();
+    if (!where.empty()) finding.observed = fmt::format("{}: {}", where, finding.observed);
+    facts.findings.push_back(finding);
+    facts.qualified = false;
+    worker_.reset();  // waits until its kernels and threads are gone, before another arm is timed
+  }
+  return is_in();
+}
+
+Roster::~Roster() {
+  for (const Entrant* entrant : arms()) entrant->worker().dismiss();
+}
+
+Entrant& Roster::add(ArmEvidence facts, const Starter& start, DeviceId device) {
+  if (entrants_.size() == max_arms) throw UsageError(fmt::format("one run takes at most {} arms", max_arms));
+  const auto taken = [&](const auto& other) {
+    return other->facts.role == facts.role && other->facts.name == facts.name;
+  };
+  if (std::ranges::any_of(entrants_, taken)) facts.name = facts.source;
+  for (int copy = 2; std::ranges::any_of(entrants_, taken); ++copy)
+    facts.name = fmt::format("{} #{}", facts.source, copy);
+  return *entrants_.emplace_back(
+      std::make_unique<Entrant>(entrants_.size(), std::move(facts), start, device));
+}
+
+std::vector<Entrant*> Roster::arms(std::optional<Role> role) const {
+  std::vector<Entrant*> found;
+  for (const auto& entrant : entrants_) {
+    if (entrant->is_in() && (!role || entrant->facts.role == role)) found.push_back(entrant.get());
+  }
+  return found;
+}
+
+Entrant& Roster::trusted() const {
+  if (const auto baselines = arms(Role::baseline); !baselines.empty()) return *baselines.front();
+  std::string message = "no baseline is left to compare with";
+  bool harness_failed = false;
+  for (const auto& entrant : entrants_) {
+    if (entrant->facts.role != Role::baseline) continue;
+    const Finding& cause = entrant->facts.findings.back();
+    message += fmt::format("\n{}: {}", entrant->facts.source, cause.observed);
+    harness_failed |= cause.code == "run.not_measurable";
+  }
+  if (harness_failed) throw HarnessError(message);
+  throw UsageError(message);
+}
+
+void Roster::each(const std::string& where, const std::function<void(Worker&)>& action) const {
+  for (Entrant* entrant : arms()) entrant->attempt(where, action);
+}
+
+std::vector<ArmEvidence> Roster::evidence() const {
+  std::vector<ArmEvidence> all;
+  all.reserve(entrants_.size());
+  for (const auto& entrant : entrants_) all.push_back(entrant->facts);
+  return all;
+}
+
+}  // namespace kassay

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "analyse/evidence.hpp"
+#include "judge/worker.hpp"
+
+namespace kassay {
+
+/// An arm and its worker, for as long as the arm qualifies.
+class Entrant {
+ public:
+  Entrant(std::size_t index, ArmEvidence facts, const Starter& start, DeviceId device);
+
+  /// Runs `action` unless the arm is out. An ArmFailure rejects a candidate and drops a baseline; `where`
+  /// then opens the finding. Returns whether the arm is still in.
+  bool attempt(const std::string& where, const std::function<void(Worker&)>& action);
+
+  [[nodiscard]] std::size_t index() const { return index_; }
+  [[nodiscard]] bool is_in() const { return facts.qualified; }
+  [[nodiscard]] Worker& worker() const { return *worker_; }
+
+  ArmEvidence facts;
+
+ private:
+  std::size_t index_;
+  std::unique_ptr<Worker> worker_;
+};
+
+/// All arms, baselines first.
+class Roster {
+ public:
+  static constexpr std::size_t max_arms = 64;
+
+  Roster() = default;
+  Roster(const Roster&) = delete;
+  Roster& operator=(const Roster&) = delete;
+  ~Roster();
+
+  /// Makes the name unique within its role.
+  Entrant& add(ArmEvidence facts, const Starter& start, DeviceId device);
+
+  /// Those that are still in.
+  [[nodiscard]] std::vector<Entrant*> arms(std::optional<Role> role = std::nullopt) const;
+
+  /// The first baseline that is still in. Throws if there is none, and says why each was dropped.
+  [[nodiscard]] Entrant& trusted() const;
+
+  /// Attempts `action` with each arm that is still in.
+  void each(const std::string& where, const std::function<void(Worker&)>& action) const;
+
+  [[nodiscard]] std::vector<ArmEvidence> evidence() const;
+
+ private:
+  std::vector<std::unique_ptr<Entrant>> entrants_;
+};
+
+}  // namespace kassay

@@ -1,0 +1,56 @@
+#include "judge/judge.hpp"
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "measure/measure.hpp"
+#include "qualify/qualify.hpp"
+
+namespace kassay {
+namespace {
+
+void require_file(const fs::path& path, std::string_view what) {
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored)) return;
+  throw UsageError(fmt::format("{}: {}", path.string(),
+                               fs::exists(path, ignored) ? fmt::format("the {} must be a file", what)
+                                                         : fmt::format("no such {} file", what)));
+}
+
+}  // namespace
+
+Evidence run_job(const Job& job, const Progress& progress) {
+  require_file(job.problem, "problem");
+  for (const fs::path& candidate : job.candidates) require_file(candidate, "candidate");
+
+  Contest contest(job);
+  prepare_native(contest, job, progress);
+  (void)contest.roster.trusted();
+
+  Evidence& evidence = contest.evidence;
+  const auto any_candidate = [&] { return !contest.roster.arms(Role::candidate).empty(); };
+  std::vector<Tolerance> tolerances;
+  for (std::size_t i = 0; i < evidence.cases.size() && any_candidate(); ++i) {
+    progress("checking " + evidence.cases[i].sizes.name);
+    tolerances.push_back(qualify(contest, evidence.cases[i]));
+  }
+  for (std::size_t i = 0; job.settings.goal == Goal::compare && i < evidence.cases.size() && any_candidate();
+       ++i) {
+    evidence.cases[i].measurement = measure(contest, evidence.cases[i], tolerances[i], progress);
+  }
+
+  evidence.device = contest.device->info();
+  evidence.arms = contest.roster.evidence();
+  evidence.seed = contest.secret.text();
+  for (const ArmEvidence& arm : evidence.arms) {
+    if (arm.role != Role::baseline || arm.qualified) continue;
+    const Finding& cause = arm.findings.back();
+    contest.observe(
+        {"baseline.dropped", Severity::warning,
+         fmt::format("{} does not count ({}): {}", arm.name, cause.code, cause.observed),
+         "mend it: until then the verdicts are against the other baselines, which may be weaker"});
+  }
+  return std::move(evidence);
+}
+
+}  // namespace kassay

@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+#include <semaphore>
+#include <thread>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "compile/build_cache.hpp"
+#include "device/cpu/host.hpp"
+#include "judge/contest.hpp"
+
+namespace kassay {
+namespace {
+
+DeviceId choose_device(const Job& job, const NativeProblem& problem) {
+  const auto all_suit = [&](DeviceKind kind) {
+    const auto fits = [&](const fs::path& source) { return suits(source, kind); };
+    return std::ranges::all_of(job.candidates, fits) &&
+           (!job.baselines.empty() || std::ranges::any_of(problem.baselines, fits));
+  };
+  DeviceId device = job.device.value_or(DeviceId{});
+  if (!job.device && all_suit(DeviceKind::cuda)) {
+    const auto why_not = why_no_gpu();
+    if (!why_not) device.kind = DeviceKind::cuda;
+    if (why_not && !all_suit(DeviceKind::cpu)) throw UsageError("CUDA arms need a GPU, and " + *why_not);
+  }
+  for (const fs::path& candidate : job.candidates) {
+    if (!source_kind(candidate)) {
+      throw UsageError(
+          fmt::format("{}: a candidate for a TOML problem is a .cu, .cpp or .so file", candidate.string()));
+    }
+    if (!suits(candidate, device.kind)) {
+      throw UsageError(
+          fmt::format("{} cannot run on {}: .cu arms run on a GPU and .cpp arms on the CPU, and a run has "
+                      "one device, with a baseline for it",
+                      candidate.string(), device.text()));
+    }
+  }
+  return device;
+}
+
+std::vector<fs::path> choose_baselines(const Job& job, const NativeProblem& problem, DeviceId device) {
+  std::vector<fs::path> suitable = problem.baselines;
+  std::erase_if(suitable, [&](const fs::path& source) { return !suits(source, device.kind); });
+  if (job.baselines.empty() && suitable.empty()) {
+    throw UsageError(
+        fmt::format("{}: none of the baselines can run on {}", problem.path.string(), device.text()));
+  }
+  if (job.baselines.empty()) return suitable;
+
+  std::vector<fs::path> chosen;
+  for (const std::string& wanted : job.baselines) {
+    const auto listed = std::ranges::find_if(suitable, [&](const fs::path& source) {
+      return source.filename() == wanted || source.stem() == wanted;
+    });
+    const bool is_own_file = source_kind(wanted) && suits(wanted, device.kind) && fs::is_regular_file(wanted);
+    if (listed == suitable.end() && !is_own_file) {
+      std::vector<std::string> known;
+      for (const fs::path& source : suitable) known.push_back(source.filename());
+      throw UsageError(
+          fmt::format("'{}' is no baseline for {}; {}", wanted, device.text(),
+                      suggest(wanted, std::vector<std::string_view>(known.begin(), known.end()))));
+    }
+    chosen.push_back(listed == suitable.end() ? fs::path(wanted) : *listed);
+  }
+  return chosen;
+}
+
+/// One for the device at hand, or else one for the CPU.
+std::pair<fs::path, DeviceId> choose_oracle(const NativeProblem& problem, DeviceId device) {
+  for (const DeviceId place : {device, DeviceId{}}) {
+    for (const fs::path& source : problem.oracles) {
+      if (suits(source, place.kind)) return {source, place};
+    }
+  }
+  throw UsageError(fmt::format("{}: no oracle can run on the CPU; add a .cpp one", problem.path.string()));
+}
+
+/// Of the flags for all arms, the oracle takes the macros alone: others may trade exactness for speed.
+BuildOptions oracle_options(NativeProblem problem, const fs::path& source) {
+  std::erase_if(problem.build.flags, [](const std::string& flag) { return !flag.starts_with("-D"); });
+  return problem.options_for(source);
+}
+
+/// Compiles on as many cores as there are.
+class Builder {
+ public:
+  explicit Builder(Seconds timeout) : timeout_(timeout) {}
+
+  std::future<Build> start(const Toolchain& toolchain, const fs::path& source, const BuildOptions& options) {
+    return std::async(std::launch::async, [=, this] {
+      if (source_kind(source) == SourceKind::library) return Build{fs::absolute(source)};
+      cores_.acquire();
+      const auto release = [](std::counting_semaphore<>* cores) { cores->release(); };
+      const std::unique_ptr<std::counting_semaphore<>, decltype(release)> held(&cores_, release);
+      return build_arm(toolchain, source, options, timeout_);
+    });
+  }
+
+ private:
+  Seconds timeout_;
+  std::counting_semaphore<> cores_{std::max(1U, std::thread::hardware_concurrency())};
+};
+
+Toolchain toolchain_for(const DeviceInfo& device, const std::vector<fs::path>& sources) {
+  const auto is_built = [](const fs::path& source) { return source_kind(source) == SourceKind::library; };
+  return std::ranges::all_of(sources, is_built) ? Toolchain{} : find_toolchain(device);
+}
+
+}  // namespace
+
+void prepare_native(Contest& contest, const Job& job, const Progress& progress) {
+  const NativeProblem problem = load_native_problem(job.problem);
+  const DeviceId device = choose_device(job, problem);
+  const auto [oracle_source, oracle_device] = choose_oracle(problem, device);
+  std::vector<fs::path> sources = choose_baselines(job, problem, device);
+  const std::size_t baselines = sources.size();
+  sources.insert(sources.end(), job.candidates.begin(), job.candidates.end());
+
+  // The workers' contexts start while the judge's does, and while the arms compile.
+  const Starter start = worker_program({"serve"});
+  auto oracle = std::make_unique<Worker>(start, oracle_device);
+  std::vector<Entrant*> entrants;
+  for (const fs::path& source : sources) {
+    const Role role = entrants.size() < baselines ? Role::baseline : Role::candidate;
+    entrants.push_back(
+        &contest.roster.add({.name = source.filename(), .role = role, .source = source}, start, device));
+  }
+  contest.device = open_device(device);
+  contest.admit(problem.cases, [](const Case& sizes) {
+    return sizes.bytes() + widened(sizes).bytes() + sizes.result_bytes();
+  });
+  contest.source = generated_inputs(contest.secret.seed("constants"));
+
+  progress("compiling");
+  const bool same_device = oracle_device.kind == device.kind;
+  if (same_device) sources.push_back(oracle_source);
+  const Toolchain toolchain = toolchain_for(contest.device->info(), sources);
+  contest.evidence.problem_name = problem.name;
+  contest.evidence.toolchain = toolchain.version;
+  contest.evidence.flags = toolchain.flags;
+
+  Builder builder(job.trusted_timeout());
+  auto oracle_build = builder.start(same_device ? toolchain : toolchain_for(describe_host(), {oracle_source}),
+                                    oracle_source, oracle_options(problem, oracle_source));
+  std::vector<std::future<Build>> builds;
+  for (Entrant* entrant : entrants) {
+    BuildOptions options = problem.options_for(entrant->facts.source);
+    if (entrant->facts.role == Role::candidate) options.append(job.build);
+    entrant->facts.flags.assign(options.flags.begin() + std::ssize(problem.build.flags), options.flags.end());
+    builds.push_back(builder.start(toolchain, entrant->facts.source, options));
+  }
+  // All compilers end before any arm's code runs.
+  for (const auto& build : builds) build.wait();
+  try {
+    oracle->begin_load(oracle_build.get().library, job.trusted_timeout());
+    oracle->finish_load();
+  } catch (const ArmFailure& failure) {
+    throw UsageError(fmt::format("{}: the oracle is unusable: {}", oracle_source.string(), failure.what()));
+  }
+  contest.oracle =
+      std::make_unique<Oracle>(std::move(oracle), oracle_source, oracle_device.kind, Oracle::Need::required);
+  for (Entrant* entrant : entrants) {
+    entrant->attempt("", [&](Worker& worker) {
+      const Build build = builds[entrant->index()].get();
+      if (source_kind(entrant->facts.source) != SourceKind::library)
+        entrant->facts.build_cached = build.cached;
+      worker.begin_load(build.library, job.settings.timeout);
+    });
+  }
+  contest.roster.each("", &Worker::finish_load);
+}
+
+}  // namespace kassay

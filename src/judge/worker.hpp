@@ -1,0 +1,47 @@
+// The judge's end of one worker process. Whatever goes wrong over there is thrown as an ArmFailure.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "process/process.hpp"
+#include "protocol/messages.hpp"
+
+namespace kassay {
+
+/// The worker is frozen except between a request and its reply.
+class Worker {
+ public:
+  /// Returns at once, so that several devices start side by side.
+  Worker(Starter start, DeviceId device);
+
+  /// In two steps, likewise. `setup_timeout` also bounds each later request that is not a timed call.
+  void begin_load(std::string arm, Seconds setup_timeout);
+  void finish_load();
+
+  /// Replaces the process with a fresh one that has the same arm loaded.
+  void restart();
+
+  Reply ask(const Request& request, Seconds timeout, std::span<const int> descriptors = {});
+  Reply ask(const Request& request) { return ask(request, setup_timeout_); }
+
+  void dismiss() const { process_->dismiss(); }
+
+  [[nodiscard]] const TimerSupport& timers() const { return timers_; }
+  [[nodiscard]] Seconds setup_timeout() const { return setup_timeout_; }
+
+ private:
+  void start();
+  void send(const Request& request, std::span<const int> descriptors = {});
+  Reply receive(Seconds timeout);
+  [[noreturn]] void fail(std::string code, const std::string& observed, std::string remedy) const;
+
+  Starter start_;
+  DeviceId device_;
+  std::string arm_;
+  Seconds setup_timeout_{};
+  std::unique_ptr<Process> process_;
+  TimerSupport timers_;
+};
+
+}  // namespace kassay

@@ -1,0 +1,163 @@
+#include "measure/relay.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/result.hpp"
+#include "qualify/standard.hpp"
+
+namespace kassay {
+namespace {
+
+/// A leader is one turn ahead, and may have its next turn before its follower does.
+constexpr std::size_t turns_in_ring = 2;
+
+}  // namespace
+
+Relay::Relay(Contest& contest, Table& table, Tolerance tolerance, const TurnPlan& longest, Seconds timeout,
+             Placement rings)
+    : contest_(&contest),
+      table_(&table),
+      tolerance_(std::move(tolerance)),
+      outputs_(table.sizes().results()),
+      longest_(longest),
+      timeout_(timeout),
+      rings_(rings),
+      random_(table.secret().seed("order")) {
+  const Entrant* first = &contest.roster.trusted();
+  if (contest.roster.arms(Role::baseline).size() > 1) last_tier_ = other_baselines;
+  for (Entrant* entrant : contest.roster.arms()) {
+    Lane lane{entrant, entrant == first ? trusted : other_baselines};
+    if (entrant->facts.role == Role::candidate) lane.tier = candidates;
+    if (lane.tier < last_tier_)
+      lane.ring.emplace(table.device(), table.sizes(), turns_in_ring * longest.calls, rings);
+    lanes_.push_back(std::move(lane));
+  }
+  start_phase(Phase::handoff);
+  for (int step = candidates; step < last_tier_; ++step) {
+    for (Lane& lane : lanes_) {
+      if (lane.tier <= step) play_turn(lane, longest_);
+    }
+  }
+}
+
+std::size_t Relay::ring_bytes(const Roster& roster, const Case& sizes, std::size_t longest_turn) {
+  const std::size_t leaders =
+      roster.arms(Role::candidate).size() + (roster.arms(Role::baseline).size() > 1 ? 1 : 0);
+  return leaders * turns_in_ring * longest_turn * sizes.result_bytes();
+}
+
+const Standings& Relay::play_round(Phase phase, const TurnPlan& plan) {
+  if (phase != phase_) start_phase(phase);
+  TurnPlan turn = plan;
+  turn.calls = turn_length(plan.calls, random_);
+  for (const std::size_t lane : mirrored_order(lanes_.size(), random_)) play_turn(lanes_[lane], turn);
+  ++round_;
+  retire_rejected();
+  return standings_;
+}
+
+std::vector<Sample> Relay::finish() {
+  start_phase(Phase::handoff);
+  for (int step = trusted; step <= last_tier_; ++step) {
+    for (Lane& lane : lanes_) {
+      if (lane.tier >= step) play_turn(lane, longest_);
+    }
+  }
+  return std::move(samples_);
+}
+
+void Relay::start_phase(Phase phase) {
+  phase_ = phase;
+  round_ = 0;
+  const auto count = static_cast<std::size_t>(std::ranges::count(lanes_, candidates, &Lane::tier));
+  standings_ = {std::vector<Series>(lanes_.size() - count), std::vector<Series>(count)};
+}
+
+void Relay::retire_rejected() {
+  for (std::size_t i = standings_.candidates.size(); i-- > 0;) {
+    const auto lane = lanes_.begin() + static_cast<std::ptrdiff_t>(standings_.baselines.size() + i);
+    if (lane->entrant->is_in()) continue;
+    lanes_.erase(lane);
+    standings_.candidates.erase(standings_.candidates.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
+Series& Relay::series_of(const Lane& lane) {
+  const auto index = static_cast<std::size_t>(&lane - lanes_.data());
+  return lane.tier == candidates ? standings_.candidates.at(index - standings_.baselines.size())
+                                 : standings_.baselines.at(index);
+}
+
+void Relay::play_turn(Lane& lane, const TurnPlan& plan) {
+  TurnReading reading;
+  const bool played = lane.entrant->attempt(table_->sizes().name, [&](Worker& worker) {
+    reading = table_->play(worker, lane.next_draw, plan, timeout_);
+  });
+  if (played) {
+    for (std::size_t call = 0; call < plan.calls; ++call) {
+      samples_.push_back({phase_, round_, turn_, lane.entrant->index(), lane.next_draw + call,
+                          reading.times[call], reading.expired_gates > 0});
+      add_sample(series_of(lane), samples_.back());
+    }
+    if (lane.ring) lane.ring->seal(table_->arena().results(), lane.next_draw, plan.calls);
+    check_turn(lane, plan.calls);
+  }
+  ++turn_;
+  lane.next_draw += plan.calls;
+  if (lane.tier != candidates && !lane.entrant->is_in()) throw BaselineLost();
+}
+
+void Relay::check_turn(const Lane& lane, std::size_t calls) {
+  Results live = table_->arena().results();
+  std::optional<Vault> kept;
+  for (const Lane& leader : lanes_) {
+    if (leader.tier + 1 != lane.tier || !leader.entrant->is_in()) continue;
+    const Results sealed = leader.ring->results(lane.next_draw);
+    const std::vector<bool> passed = screen(sealed, live, calls);
+    Entrant& suspect = lane.tier == trusted ? *leader.entrant : *lane.entrant;
+    for (std::size_t call = 0; call < calls && suspect.is_in(); ++call) {
+      if (passed[call]) continue;
+      if (!kept) {  // the oracle needs the inputs dealt again, which overwrites results that are in place
+        kept.emplace(table_->device(), table_->sizes(), calls, rings_).seal(live, 0, calls);
+        live = kept->results();
+      }
+      const Results& results = lane.tier == trusted ? sealed : live;
+      const Results& reference = lane.tier == trusted ? live : sealed;
+      judge_again(suspect, from_call(results, call), from_call(reference, call), lane.next_draw + call);
+    }
+  }
+}
+
+std::vector<bool> Relay::screen(const Results& results, const Results& reference, std::size_t calls) const {
+  std::vector<bool> passed(calls, true);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const Limits limits = screening_limits(tolerance_[i]);
+    const auto deviations =
+        table_->device().contrast(contrast_of(outputs_[i], results[i], reference[i], limits), calls);
+    for (std::size_t call = 0; call < calls; ++call) {
+      passed[call] = passed[call] && limits.admit(deviations[call], outputs_[i].elements());
+    }
+  }
+  return passed;
+}
+
+/// Limits from one draw would fail honest kernels over thousands, so a miss gets limits for its own inputs.
+void Relay::judge_again(Entrant& entrant, const Results& results, const Results& reference,
+                        std::uint64_t draw) {
+  table_->deal(draw, 1);
+  Standard standard(*contest_->oracle, table_->arena(), table_->secret().seed("jitter", draw));
+  if (standard.fallback()) contest_->observe(*standard.fallback());
+  const std::string where = fmt::format("{}, timed call {}", table_->sizes().name, draw + 1);
+  // Rounding can exceed the plausible limits by chance too; the baseline is at fault only if the other arm
+  // passes them.
+  if (const auto doubt = standard.distrust(reference); doubt && !standard.distrust(results)) {
+    lanes_.front().entrant->attempt(where, [&](Worker& /*worker*/) { throw ArmFailure(*doubt); });
+    throw BaselineLost();
+  }
+  standard.calibrate(reference, tolerance_);
+  entrant.attempt(where, [&](Worker& /*worker*/) { standard.check(results); });
+}
+
+}  // namespace kassay

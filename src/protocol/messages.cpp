@@ -1,0 +1,96 @@
+#include "protocol/messages.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/json.hpp"
+
+namespace kassay {
+
+// Both ends are the same build, so a struct travels as the array of its fields.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Type` names a type, and the rest are bindings.
+#define KASSAY_MESSAGE(Type, ...)                        \
+  static void to_json(Json& json, const Type& value) {   \
+    const auto& [__VA_ARGS__] = value;                   \
+    json = Json::array({__VA_ARGS__});                   \
+  }                                                      \
+  static void from_json(const Json& json, Type& value) { \
+    auto& [__VA_ARGS__] = value;                         \
+    read_fields(json, __VA_ARGS__);                      \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+template <class... Fields>
+static void read_fields(const Json& json, Fields&... fields) {
+  std::size_t index = 0;
+  (json.at(index++).get_to(fields), ...);
+}
+
+KASSAY_MESSAGE(Range, low, high)
+KASSAY_MESSAGE(Tensor, title, dtype, shape, access, range, constant)
+KASSAY_MESSAGE(Axis, title, size)
+KASSAY_MESSAGE(Scalar, title, dtype, real, integer)
+KASSAY_MESSAGE(Case, index, title, origin, axes, tensors, scalars, flops)
+KASSAY_MESSAGE(DeviceId, kind, index)
+KASSAY_MESSAGE(TurnPlan, calls, cache, timer, launch, gate_bound, memory)
+KASSAY_MESSAGE(TurnReading, times, expired_gates, peak_bytes)
+KASSAY_MESSAGE(TimerSupport, no_cupti, event_floor)
+KASSAY_MESSAGE(Open, device)
+KASSAY_MESSAGE(Load, arm)
+KASSAY_MESSAGE(Bind, sizes, slots, sweep_bytes)
+KASSAY_MESSAGE(Capture, slots)
+KASSAY_MESSAGE(Describe, index)
+KASSAY_MESSAGE(Fill, seeds)
+KASSAY_MESSAGE(Failure, kind, message)
+KASSAY_MESSAGE(Reply, failure, timers, described, reading)
+
+static void to_json(Json& json, const Unbind& /*request*/) { json = nullptr; }
+static void from_json(const Json& /*json*/, Unbind& /*request*/) {}
+
+namespace {
+
+template <std::size_t Index = 0>
+Request alternative(std::size_t index, const Json& body) {
+  if constexpr (Index + 1 < std::variant_size_v<Request>) {
+    if (index != Index) return alternative<Index + 1>(index, body);
+  }
+  return body.get<std::variant_alternative_t<Index, Request>>();
+}
+
+}  // namespace
+
+// Requests are CBOR, which passes a path's bytes as they are. Replies are JSON, whose parser does not
+// recurse.
+std::string encode(const Request& request) {
+  std::string bytes;
+  Json::to_cbor(
+      Json::array({request.index(), std::visit([](const auto& body) { return Json(body); }, request)}),
+      bytes);
+  return bytes;
+}
+
+Request decode_request(std::string_view bytes) {
+  const Json json = Json::from_cbor(bytes);
+  return alternative(json.at(0).get<std::size_t>(), json.at(1));
+}
+
+std::string encode(const Reply& reply) { return dump(reply); }
+
+std::optional<Reply> decode_reply(std::string_view bytes) {
+  constexpr int max_depth = 8;
+  const auto only_shallow_arrays = [](int depth, Json::parse_event_t event, const Json& /*value*/) {
+    if (depth > max_depth || event == Json::parse_event_t::object_start)
+      throw std::invalid_argument("not a reply");
+    return true;
+  };
+  const auto plausible = [](Nanos time) { return time >= Nanos::zero() && time <= std::chrono::hours(24); };
+  try {
+    auto reply = Json::parse(bytes, only_shallow_arrays).get<Reply>();
+    if (!std::ranges::all_of(reply.reading.times, plausible)) return std::nullopt;
+    return reply;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace kassay

@@ -1,0 +1,148 @@
+#include "record/result_json.hpp"
+
+#include "base/json.hpp"
+
+namespace kassay {
+
+static void to_json(Json& json, const Finding& finding) {
+  json = {{"code", finding.code},
+          {"severity", finding.severity},
+          {"observed", finding.observed},
+          {"remedy", finding.remedy}};
+}
+
+static void to_json(Json& json, const Speedup& speedup) {
+  json = {{"estimate", speedup.estimate}, {"low", speedup.low}, {"high", speedup.high}};
+}
+
+static void to_json(Json& json, const OutputError& error) {
+  json = {{"output", error.output},
+          {"rms", error.rms},
+          {"rms_limit", error.rms_limit},
+          {"worst", error.worst},
+          {"worst_limit", error.worst_limit}};
+}
+
+namespace {
+
+constexpr int schema = 1;
+
+Json arm_json(const ArmEvidence& arm) {
+  return {
+      {"name", arm.name}, {"source", arm.source}, {"flags", arm.flags}, {"build_cached", arm.build_cached}};
+}
+
+/// What is known of one arm in one case; what was not measured is null.
+Json arm_in_case(const Qualification& seen, const ArmTimes* times) {
+  const auto micros = [&](Nanos ArmTimes::*time) {
+    return times == nullptr ? Json() : Json(Micros(times->*time).count());
+  };
+  return {{"time_us", micros(&ArmTimes::time)},
+          {"call_time_us", micros(&ArmTimes::call_time)},
+          {"first_call_us", Micros(seen.first_call).count()},
+          {"peak_bytes", seen.peak_bytes},
+          {"errors", seen.errors}};
+}
+
+Json conditions_json(const Measurement& measurement) {
+  const TurnPlan& plan = measurement.plan;
+  return {{"cache", plan.cache}, {"launch", plan.launch},
+          {"timer", plan.timer}, {"gated", plan.gate_bound.has_value()},
+          {"regime", "burst"},   {"longest_turn_calls", plan.calls}};
+}
+
+Json case_json(const Evidence& evidence, const CaseEvidence& facts, std::size_t arm,
+               const CaseResult* result) {
+  Json axes = Json::object();
+  for (const Axis& axis : facts.sizes.axes) axes[axis.name] = axis.size;
+  Json json = {{"name", facts.sizes.name},
+               {"axes", axes},
+               {"tensor_bytes", facts.sizes.bytes()},
+               {"flops", facts.sizes.flops},
+               {"verdict", result == nullptr ? Verdict::qualified : result->verdict},
+               {"speedup", result == nullptr ? Json() : Json(result->comparison.speedup)}};
+  json.update(
+      arm_in_case(facts.qualifications[arm].value(), result == nullptr ? nullptr : &result->candidate));
+  json["baselines"] = Json::array();
+  if (result == nullptr) return json;
+
+  for (std::size_t i = 0; i < result->baselines.size(); ++i) {
+    const ArmTimes& times = result->baselines[i];
+    Json baseline = {{"name", evidence.arms[times.arm].name}, {"speedup", result->comparison.each[i]}};
+    baseline.update(arm_in_case(facts.qualifications[times.arm].value(), &times));
+    json["baselines"].push_back(baseline);
+  }
+  json["fastest_baseline"] = evidence.arms[result->baselines[result->comparison.fastest].arm].name;
+  json["speedup_of_totals"] = result->comparison.totals;
+  json["rounds"] = result->rounds;
+  json["measuring_s"] = facts.measurement->wall_time.count();
+  json["conditions"] = conditions_json(*facts.measurement);
+  return json;
+}
+
+Json candidate_json(const Evidence& evidence, const CandidateResult& candidate) {
+  Json cases = Json::array();
+  for (std::size_t i = 0; candidate.verdict != Verdict::rejected && i < evidence.cases.size(); ++i) {
+    cases.push_back(case_json(evidence, evidence.cases[i], candidate.arm,
+                              candidate.cases.empty() ? nullptr : &candidate.cases[i]));
+  }
+  // A reader of one candidate, such as a line of results, must not miss what its verdict is subject to.
+  std::vector<Finding> findings = candidate.findings;
+  findings.insert(findings.end(), evidence.findings.begin(), evidence.findings.end());
+  Json json = arm_json(evidence.arms[candidate.arm]);
+  json.update({{"verdict", candidate.verdict},
+               {"speedup", candidate.speedup},
+               {"decision", candidate.decision.empty() ? Json() : Json(candidate.decision)},
+               {"findings", findings},
+               {"cases", cases}});
+  return json;
+}
+
+Json settings_json(const Settings& settings) {
+  return {{"command", settings.goal},
+          {"cache", settings.cache},
+          {"launch", settings.launch},
+          {"alpha", Settings::alpha},
+          {"margin", settings.margin},
+          {"resolution", settings.resolution},
+          {"budget_s", settings.budget.count()},
+          {"timeout_s", settings.timeout.count()}};
+}
+
+}  // namespace
+
+std::string result_json(const Evidence& evidence, const std::vector<CandidateResult>& candidates,
+                        const fs::path& record) {
+  Json results = Json::array();
+  for (const CandidateResult& candidate : candidates) results.push_back(candidate_json(evidence, candidate));
+  Json baselines = Json::array();
+  for (const ArmEvidence& arm : evidence.arms) {
+    if (arm.role != Role::baseline) continue;
+    baselines.push_back(arm_json(arm));
+    baselines.back().update({{"qualified", arm.qualified}, {"findings", arm.findings}});
+  }
+  const DeviceInfo& device = evidence.device;
+  const Json json = {{"schema", schema},
+                     {"kassay", KASSAY_VERSION},
+                     {"problem", {{"name", evidence.problem_name}, {"path", evidence.problem_path}}},
+                     {"candidates", results},
+                     {"baselines", baselines},
+                     {"findings", evidence.findings},
+                     {"device",
+                      {{"id", device.id.text()},
+                       {"name", device.name},
+                       {"cache_bytes", device.cache_bytes},
+                       {"architecture", device.architecture},
+                       {"driver", device.driver}}},
+                     {"toolchain", {{"version", evidence.toolchain}, {"flags", evidence.flags}}},
+                     {"settings", settings_json(evidence.settings)},
+                     {"seed", evidence.seed},
+                     {"record", record.string()}};
+  return dump(json, 2) + "\n";
+}
+
+std::string error_json(std::string_view message) {
+  return dump({{"schema", schema}, {"error", message}, {"candidates", Json::array()}}, 2) + "\n";
+}
+
+}  // namespace kassay

@@ -1,0 +1,145 @@
+#include "report/terminal.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "report/columns.hpp"
+
+namespace kassay {
+namespace {
+
+/// A name from a user, which must not start a line of its own.
+std::string one_line(std::string_view text) {
+  std::string line = printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+/// The bounds are rounded outwards, so that the printed interval claims no more than the real one.
+std::string format_speedup(const Speedup& speedup) {
+  const int decimals = speedup.estimate < 10 ? 3 : 1;
+  const double unit = std::pow(10, decimals);
+  return fmt::format("{1:.{0}f}× [{2:.{0}f}, {3:.{0}f}]", decimals, speedup.estimate,
+                     std::floor(speedup.low * unit) / unit, std::ceil(speedup.high * unit) / unit);
+}
+
+std::string format_finding(const Finding& finding) {
+  std::string observed;
+  for (const char letter : printable(trim(finding.observed)))
+    observed += letter == '\n' ? "\n    | " : std::string(1, letter);
+  return fmt::format("  {} {}: {}\n    → {}\n", name(finding.severity), finding.code, observed,
+                     finding.remedy);
+}
+
+std::string headline(const Evidence& evidence, const CandidateResult& candidate, Colour colour) {
+  std::string verdict(name(candidate.verdict));
+  std::ranges::transform(verdict, verdict.begin(),
+                         [](char letter) { return static_cast<char>(letter - 'a' + 'A'); });
+  if (colour == Colour::ansi) {
+    int hue = 33;
+    if (candidate.verdict == Verdict::faster || candidate.verdict == Verdict::qualified) hue = 32;
+    if (candidate.verdict == Verdict::slower || candidate.verdict == Verdict::rejected) hue = 31;
+    verdict = fmt::format("\x1b[1;{}m{}\x1b[0m", hue, verdict);
+  }
+  std::string line = fmt::format("{}: {}", one_line(evidence.arms[candidate.arm].name), verdict);
+  if (candidate.verdict == Verdict::rejected) line += fmt::format(" ({})", candidate.findings.back().code);
+  if (!candidate.speedup) return line + '\n';
+  const auto& baselines = candidate.cases.front().baselines;
+  return fmt::format(
+      "{}, {} against {}{}\n", line, format_speedup(*candidate.speedup),
+      baselines.size() == 1 ? one_line(evidence.arms[baselines.front().arm].name) : "the fastest baseline",
+      candidate.cases.size() == 1 ? ""
+                                  : fmt::format(" (geometric mean of {} cases)", candidate.cases.size()));
+}
+
+std::string peak_of(const CaseEvidence& facts, std::size_t arm) {
+  const auto& peak = facts.qualifications[arm].value().peak_bytes;
+  return peak ? format_bytes(*peak) : "";
+}
+
+std::string times_table(const Evidence& evidence, const CandidateResult& candidate) {
+  std::vector<Row> rows = {{"case", "arm", "time", "call time", "own memory", "speedup", "verdict"}};
+  for (const CaseResult& result : candidate.cases) {
+    const CaseEvidence& facts = evidence.cases[result.index];
+    const auto row = [&](const std::string& title, const ArmTimes& times, const std::string& speedup,
+                         std::string_view verdict) {
+      const bool one_clock = facts.measurement->plan.timer == Timer::host;
+      rows.push_back({title, one_line(evidence.arms[times.arm].name), format_time(times.time),
+                      one_clock ? "" : format_time(times.call_time), peak_of(facts, times.arm), speedup,
+                      std::string(verdict)});
+    };
+    const bool several = result.baselines.size() > 1;
+    row(one_line(facts.sizes.name), result.candidate, format_speedup(result.comparison.speedup),
+        name(result.verdict));
+    for (std::size_t i = 0; i < result.baselines.size(); ++i) {
+      row("", result.baselines[i], several ? format_speedup(result.comparison.each[i]) : "",
+          several && i == result.comparison.fastest ? "(fastest baseline)" : "");
+    }
+  }
+  return in_columns(rows);
+}
+
+std::string errors_table(const Evidence& evidence, std::size_t arm) {
+  std::vector<Row> rows = {{"case", "output", "RMS error", "limit", "worst element", "limit", "own memory"}};
+  const auto figure = [](double value) { return fmt::format("{:.2g}", value); };
+  for (const CaseEvidence& facts : evidence.cases) {
+    for (const OutputError& error : facts.qualifications[arm].value().errors) {
+      rows.push_back({one_line(facts.sizes.name), one_line(error.output), figure(error.rms),
+                      figure(error.rms_limit), figure(error.worst), figure(error.worst_limit),
+                      peak_of(facts, arm)});
+    }
+  }
+  return in_columns(rows);
+}
+
+std::string describe_timing(const TurnPlan& plan) {
+  if (plan.timer == Timer::host) return "call time by the host's clock";
+  return fmt::format("{} launches, {} device time by {}", name(plan.launch),
+                     plan.gate_bound ? "gated" : "ungated", plan.timer == Timer::cupti ? "CUPTI" : "events");
+}
+
+std::string conditions(const Evidence& evidence) {
+  std::set<std::string> timings;
+  std::size_t calls = 0;
+  for (const CaseEvidence& facts : evidence.cases) {
+    if (!facts.measurement) continue;
+    timings.insert(describe_timing(facts.measurement->plan));
+    calls += static_cast<std::size_t>(
+        std::ranges::count(facts.measurement->samples, Phase::timed, &Sample::phase));
+  }
+  const std::string device =
+      fmt::format("{} ({})", one_line(evidence.device.name), evidence.device.id.text());
+  if (timings.empty()) return fmt::format("Checked on {}.\n", device);
+  return fmt::format(
+      "Holds for {}: {} cache, {}, burst clocks, this set of processes.\n"
+      "{:g}% intervals, {:g}% margin, {} timed calls, each on fresh inputs and checked.\n",
+      device, name(evidence.settings.cache), fmt::join(timings, " or "), 100 * (1 - Settings::alpha),
+      100 * evidence.settings.margin, calls);
+}
+
+}  // namespace
+
+std::string terminal_report(const Evidence& evidence, const std::vector<CandidateResult>& candidates,
+                            const fs::path& record, Colour colour) {
+  std::string report;
+  for (const CandidateResult& candidate : candidates) report += headline(evidence, candidate, colour);
+  for (const CandidateResult& candidate : candidates) {
+    report += '\n';
+    if (candidates.size() > 1) report += one_line(evidence.arms[candidate.arm].name) + '\n';
+    if (candidate.verdict == Verdict::qualified) report += errors_table(evidence, candidate.arm);
+    if (!candidate.cases.empty())
+      report += times_table(evidence, candidate) + (candidate.findings.empty() ? "" : "\n");
+    for (const Finding& finding : candidate.findings) report += format_finding(finding);
+    if (candidate.cases.size() > 1) report += fmt::format("\n  {}\n", one_line(candidate.decision));
+  }
+  if (!evidence.findings.empty()) report += "\nAbout this run\n";
+  for (const Finding& finding : evidence.findings) report += format_finding(finding);
+  return fmt::format("{}\n{}Record: {}\n", report, conditions(evidence), one_line(record.string()));
+}
+
+}  // namespace kassay

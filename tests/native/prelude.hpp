@@ -1,0 +1,51 @@
+// Lets one test kernel serve both devices: `each(n, [=] DEVICE(Index i) { ... })`.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <kassay/kernel.hpp>
+#include <thread>
+
+using Index = std::int64_t;
+
+#ifdef __CUDACC__
+#define DEVICE __device__
+
+template <class Body>
+__global__ void each_kernel(Index n, Body body) {
+  const Index i = blockIdx.x * Index{blockDim.x} + threadIdx.x;
+  if (i < n) body(i);
+}
+
+template <class Body>
+void each_on(cudaStream_t stream, Index n, Body body) {
+  if (n > 0) each_kernel<<<(n + 255) / 256, 256, 0, stream>>>(n, body);
+}
+
+__device__ inline Index now_ns() {
+  Index time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+#else
+#define DEVICE
+
+template <class Body>
+void each_on(void* /*stream*/, Index n, Body body) {
+  for (Index i = 0; i < n; ++i) body(i);
+}
+
+inline Index now_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+#endif
+
+DEVICE inline void spin_us(Index us) {
+  for (const Index start = now_ns(); now_ns() - start < 1000 * us;) {
+  }
+}

@@ -1,0 +1,59 @@
+"""No process outlives a run, however the run ends."""
+
+import signal
+import subprocess
+
+import pytest
+from project import RIGHT
+from running import KASSAY, processes_in, wait_until
+
+DAEMON = "if (calls == 1 && fork() == 0) { setsid(); if (fork() != 0) _exit(0); sleep(120); _exit(0); }"
+ANNOUNCE = 'if (calls == 10) close(creat("started", 0600));'
+
+
+def test_a_daemon_that_a_candidate_starts_ends_with_the_run(cpu_project):
+    assert cpu_project.compare(DAEMON + RIGHT).code == 0
+    assert processes_in(cpu_project.folder) == []
+
+
+def start(project, file):
+    command = [KASSAY, "compare", project.problem, file, "--device", project.device, "--resolution", "0%", "--budget", "100s"]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("then", ["", "if (calls == 10) sleep(100);"], ids=["measuring", "hanging"])
+def test_a_signal_to_the_judge_ends_every_worker(project, stop, then):
+    with start(project, project.kernel("candidate", DAEMON + RIGHT + ANNOUNCE + then)) as judge:
+        wait_until((project.folder / "started").exists)
+        assert len(processes_in(project.folder)) > 3
+        judge.send_signal(stop)
+        code = judge.wait(timeout=60)
+    if stop == signal.SIGKILL:
+        wait_until(lambda: not processes_in(project.folder))
+    else:
+        assert code == 128 + stop
+        assert processes_in(project.folder) == []
+    assert not (project.folder / "kassay-records").exists()
+
+
+def test_killing_the_judge_ends_a_compiler_and_its_children(cpu_project):
+    subprocess.run(["mkfifo", "never.hpp"], check=True)
+    with start(cpu_project, cpu_project.kernel("candidate", '\n#include "never.hpp"\n')) as judge:
+        with (cpu_project.folder / "never.hpp").open("w"):  # returns once the compiler is reading
+            judge.kill()
+            judge.wait()
+            wait_until(lambda: not processes_in(cpu_project.folder))
+
+
+def test_a_worker_is_frozen_off_its_turn(cpu_project):
+    """The candidate's thread keeps counting in a shared file, and the baseline aborts if the count moves."""
+    shared = """
+      static auto* count = static_cast<volatile long*>(mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open("count", O_RDWR), 0));
+    """
+    (cpu_project.folder / "count").write_bytes(bytes(8))
+    watching = shared + "usleep(20000); const long before = *count; usleep(2000); if (*count != before) abort();"
+    busy = shared + "if (calls == 1) std::thread([] { for (Index end = now_ns() + 60e9; now_ns() < end;) *count = *count + 1; }).detach(); usleep(1000);"
+    run = cpu_project.define(baselines={"baseline": watching + RIGHT}).compare(busy + RIGHT)
+    assert run.code == 0, run
+    assert (cpu_project.folder / "count").read_bytes() != bytes(8)
