@@ -2,8 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 project(kassay VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(KASSAY_CUDA "Build the CUDA device, if a toolkit is found" ON)
+option(KASSAY_PYTHON "Build the extension of the Python package" OFF)
 option(KASSAY_TESTS "Build the C++ tests" OFF)
-option(KASSAY_WERROR "Treat warnings as errors" OFF)
+option(KASSAY_WERROR "Treat warnings as errors" "$ENV{KASSAY_WERROR}")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,11 +18,13 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-                    $<$<BOOL:${KASSAY_WERROR}>:-Werror>)
+
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+if(KASSAY_PYTHON)
+  add_subdirectory(python/extension)
+endif()
 if(KASSAY_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

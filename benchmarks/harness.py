@@ -1,5 +1,6 @@
 """What the benchmarks share: running kassay, and printing tables."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -29,5 +30,5 @@ def compare(*arguments: object) -> Json:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """In Markdown."""
     print()
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

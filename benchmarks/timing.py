@@ -101,15 +101,34 @@ def verdicts(runs: int) -> None:
     relu = {"n": 1 << 20}
     gemm = {"m": 4096, "n": 4096, "k": 4096}
     subjects = [
-        Subject("12 MiB residual + ReLU", example(RELU), relu, RELU / "fused.cu", KERNELS / "delayed_relu.cu", [100, 300, 500], []),
-        Subject("4096³ bf16 GEMM", example(GEMM), gemm, GEMM / "cublas.cu", KERNELS / "delayed_gemm.cu", [2000, 10000], ["-lcublas"]),
+        Subject(
+            "12 MiB residual + ReLU",
+            example(RELU),
+            relu,
+            RELU / "fused.cu",
+            KERNELS / "delayed_relu.cu",
+            [100, 300, 500],
+            [],
+        ),
+        Subject(
+            "4096³ bf16 GEMM",
+            example(GEMM),
+            gemm,
+            GEMM / "cublas.cu",
+            KERNELS / "delayed_gemm.cu",
+            [2000, 10000],
+            ["-lcublas"],
+        ),
     ]
     for subject in subjects:
         delay = subject.delay_for(PLANTED)
         results = [subject.run([delay], subject.kernel, subject.delayed)["candidates"] for _ in range(runs)]
         print_table(
             [subject.title, "time, µs", "verdicts", "speedup: median (range)", "intervals that hold 1", "measuring, s"],
-            [tally("itself", [pair[0] for pair in results]), tally(f"delayed by {delay} cycles", [pair[1] for pair in results])],
+            [
+                tally("itself", [pair[0] for pair in results]),
+                tally(f"delayed by {delay} cycles", [pair[1] for pair in results]),
+            ],
         )
 
 

@@ -4,6 +4,8 @@ file(GLOB sources CONFIGURE_DEPENDS analyse/*.cpp base/*.cpp compile/*.cpp devic
      measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp record/*.cpp report/*.cpp)
 add_library(kassay_core STATIC ${sources} device/cuda/trace.cpp worker/native_arm.cpp worker/serve.cpp)
 kassay_add_cuda_device(kassay_core)
+target_compile_options(kassay_core PUBLIC -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+                       $<$<BOOL:${KASSAY_WERROR}>:-Werror>)
 target_include_directories(kassay_core PUBLIC . ../include)
 target_compile_definitions(kassay_core PUBLIC KASSAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kassay_core PUBLIC fmt::fmt Threads::Threads

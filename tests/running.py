@@ -44,9 +44,15 @@ class Run:
             return list(csv.DictReader(file))
 
 
-def kassay(*arguments, env=None):
+def kassay(*arguments, env=None, program=(KASSAY,)):
     done = subprocess.run(
-        [KASSAY, *map(str, arguments)], capture_output=True, text=True, errors="replace", timeout=900, env=env, check=False
+        [*program, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=900,
+        env=env,
+        check=False,
     )
     return Run(done.returncode, done.stdout, done.stderr)
 

@@ -31,6 +31,8 @@ struct Settings {
   Seconds budget{10};
   /// For one call.
   Seconds timeout{60};
+
+  [[nodiscard]] Seconds warm_up_bound() const { return budget / 5; }
 };
 
 enum class Role { baseline, candidate };

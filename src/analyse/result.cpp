@@ -19,7 +19,8 @@ struct Timings {
   Timings(const Measurement& measurement, std::size_t arms) : timed(arms), call_time(arms) {
     for (const Sample& sample : measurement.samples) {
       if (sample.phase == Phase::timed) add_sample(timed.at(sample.arm), sample);
-      if (sample.phase == Phase::call_time) add_sample(call_time.at(sample.arm), sample);
+      // Call by call, since a turn's first call meets a host that has just woken up.
+      if (sample.phase == Phase::call_time) call_time.at(sample.arm).push_back({sample.time, 1});
     }
     if (measurement.plan.timer == Timer::host) call_time = timed;
   }

@@ -25,9 +25,9 @@ class Arm {
   /// Once the device is idle: copies tensors that the call returned into the slot.
   virtual void collect(std::size_t /*slot*/) {}
 
-  /// True if the arm made its own graphs, which `call` replays from now on. PyTorch must, for its allocator's
-  /// sake.
+  /// True if the arm made graphs of its own for `replay`. PyTorch must, for its allocator's sake.
   virtual bool capture(std::size_t /*slots*/) { return false; }
+  virtual void replay(std::size_t /*slot*/) { throw std::logic_error("this arm has no graphs"); }
 
   /// Gives cached device memory back, and returns the most that was in use since the last time, if known.
   virtual std::optional<std::size_t> release_memory() { return std::nullopt; }

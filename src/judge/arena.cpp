@@ -17,7 +17,7 @@ Finding wrote_outside(const std::string& where) {
 
 Finding wrote_to_input(const Tensor& tensor) {
   return {"memory.input_modified", Severity::error, fmt::format("it changed the input '{}'", tensor.name),
-          "leave inputs as they are, or have the problem declare that this one is overwritten"};
+          "leave inputs as they are, or have the problem declare this one in_place"};
 }
 
 }  // namespace

@@ -51,6 +51,9 @@ struct Contest {
   Roster roster;
 };
 
+[[nodiscard]] bool is_python(const fs::path& file);
+
+void prepare_python(Contest& contest, const Job& job, const Progress& progress);
 void prepare_native(Contest& contest, const Job& job, const Progress& progress);
 
 }  // namespace kassay

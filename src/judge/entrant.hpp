@@ -22,6 +22,8 @@ class Entrant {
   [[nodiscard]] Worker& worker() const { return *worker_; }
 
   ArmEvidence facts;
+  /// The oracle is this arm's own code in float64, so this arm can be imprecise but not wrong.
+  bool is_reference = false;
 
  private:
   std::size_t index_;

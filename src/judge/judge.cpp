@@ -24,7 +24,7 @@ Evidence run_job(const Job& job, const Progress& progress) {
   for (const fs::path& candidate : job.candidates) require_file(candidate, "candidate");
 
   Contest contest(job);
-  prepare_native(contest, job, progress);
+  (is_python(job.problem) ? prepare_python : prepare_native)(contest, job, progress);
   (void)contest.roster.trusted();
 
   Evidence& evidence = contest.evidence;

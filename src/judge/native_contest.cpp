@@ -112,6 +112,9 @@ Toolchain toolchain_for(const DeviceInfo& device, const std::vector<fs::path>& s
 }  // namespace
 
 void prepare_native(Contest& contest, const Job& job, const Progress& progress) {
+  if (source_kind(job.problem))
+    throw UsageError(job.problem.string() +
+                     ": this is a kernel; the problem comes first, and then the candidates");
   const NativeProblem problem = load_native_problem(job.problem);
   const DeviceId device = choose_device(job, problem);
   const auto [oracle_source, oracle_device] = choose_oracle(problem, device);

@@ -35,11 +35,10 @@ Needs needs_of(const Roster& roster, const CaseEvidence& facts) {
 /// memory.
 std::size_t longest_turn(const Contest& contest, const Case& sizes, Nanos slowest_call) {
   const std::size_t slot_bytes = Layout(sizes, 1, 0).slot_bytes;
-  const auto calls_in = [&](milliseconds time) { return static_cast<std::size_t>(time / slowest_call); };
-  std::size_t calls = std::min<std::size_t>(8, calls_in(milliseconds(2)));
+  std::size_t calls = calls_per_turn(slowest_call);
   if (contest.evidence.settings.cache == CacheState::rotating) {
-    calls = std::max<std::size_t>(
-        2, std::min(contest.device->info().sweep_bytes() / slot_bytes + 1, calls_in(milliseconds(20))));
+    calls = std::max<std::size_t>(2, std::min(contest.device->info().sweep_bytes() / slot_bytes + 1,
+                                              static_cast<std::size_t>(milliseconds(20) / slowest_call)));
   }
   const std::size_t room =
       contest.device->free_bytes() / 8 / (slot_bytes + Relay::ring_bytes(contest.roster, sizes, 1));
@@ -75,7 +74,7 @@ void play_phases(Contest& contest, Relay& relay, const TurnPlan& plan, Nanos slo
     ++warm_up_rounds;
     return relay.play_round(Phase::warm_up, plan);
   };
-  if (!play_until_steady(warm_up, settings.budget / 5) && warm_up_rounds >= 8) {
+  if (!play_until_steady(warm_up, settings.warm_up_bound()) && warm_up_rounds >= 8) {
     contest.observe({"timing.not_steady", Severity::note,
                      sizes.name + ": an arm was still getting quicker when the warm-up ended",
                      "raise --budget, a fifth of which bounds the warm-up"});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "measure/schedule.hpp"
 #include "qualify/standard.hpp"
 
 namespace kassay {
@@ -70,14 +71,12 @@ Launch choose_launch(Contest& contest, Table& table, const Tolerance& tolerance,
 }
 
 bool all_pass_the_gate(Contest& contest, Table& table, TurnPlan plan) {
-  constexpr int tries = 3;  // the host may have been preempted
   plan.calls = plan.group_size();
   for (Entrant* entrant : contest.roster.arms()) {
     bool passed = false;
     const bool is_in = entrant->attempt(table.sizes().name, [&](Worker& worker) {
       const Seconds timeout = worker.setup_timeout() + 2 * plan.gate_bound.value();
-      for (int i = 0; i < tries && !passed; ++i)
-        passed = table.play(worker, rehearsal_draw, plan, timeout).expired_gates == 0;
+      passed = passes_gate([&] { return table.play(worker, rehearsal_draw, plan, timeout); });
     });
     if (passed || !is_in) continue;
     contest.observe(
@@ -107,9 +106,7 @@ TurnPlan rehearse(Contest& contest, Table& table, const Tolerance& tolerance, Tu
   }
   wanted.timer = choose_timer(contest);
   if (wanted.launch == Launch::graph) wanted.launch = choose_launch(contest, table, tolerance, wanted.calls);
-  // Far longer than the host needs to enqueue, and short enough to be waited out a few times.
-  wanted.gate_bound =
-      std::chrono::milliseconds(25) + 4 * slowest_call * static_cast<double>(wanted.group_size());
+  wanted.gate_bound = gate_bound_for(slowest_call * static_cast<double>(wanted.group_size()));
   if (!all_pass_the_gate(contest, table, wanted)) wanted.gate_bound.reset();
   return wanted;
 }

@@ -152,7 +152,8 @@ void Relay::judge_again(Entrant& entrant, const Results& results, const Results&
   const std::string where = fmt::format("{}, timed call {}", table_->sizes().name, draw + 1);
   // Rounding can exceed the plausible limits by chance too; the baseline is at fault only if the other arm
   // passes them.
-  if (const auto doubt = standard.distrust(reference); doubt && !standard.distrust(results)) {
+  if (const auto doubt = standard.distrust(reference);
+      doubt && !lanes_.front().entrant->is_reference && !standard.distrust(results)) {
     lanes_.front().entrant->attempt(where, [&](Worker& /*worker*/) { throw ArmFailure(*doubt); });
     throw BaselineLost();
   }

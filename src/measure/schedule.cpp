@@ -13,6 +13,19 @@ std::vector<std::size_t> mirrored_order(std::size_t arms, std::mt19937_64& rando
   return order;
 }
 
+std::size_t calls_per_turn(Nanos slowest_call) {
+  return static_cast<std::size_t>(std::clamp(std::chrono::milliseconds(2) / slowest_call, 1.0, 8.0));
+}
+
+Nanos gate_bound_for(Nanos work) { return std::chrono::milliseconds(25) + 4 * work; }
+
+bool passes_gate(const std::function<TurnReading()>& gated_call) {
+  for (int tries = 3; tries > 0; --tries) {
+    if (gated_call().expired_gates == 0) return true;
+  }
+  return false;
+}
+
 std::size_t turn_length(std::size_t longest, std::mt19937_64& random) {
   if (std::bernoulli_distribution(0.125)(random)) return 1;
   return std::uniform_int_distribution(longest / 2 + 1, longest)(random);

@@ -65,6 +65,9 @@ struct Case {
   std::vector<Tensor> tensors;
   std::vector<Scalar> scalars;
   std::optional<double> flops;
+  /// What a Python worker needs besides: how tensors and other values make up the arguments. Opaque to the
+  /// judge.
+  std::string signature;
 
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] std::size_t result_bytes() const;

@@ -1,6 +1,8 @@
 // Typed access to a problem file's TOML, in which every complaint names the file and the line.
 #pragma once
 
+// toml++ asserts on some malformed files, such as a lone "[=", just before it would report their error.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <initializer_list>

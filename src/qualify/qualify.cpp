@@ -58,6 +58,22 @@ void check_signal(Contest& contest, const Case& sizes, const Tolerance& toleranc
   }
 }
 
+void check_tightness(Contest& contest, const Case& sizes, const Tolerance& without_baseline,
+                     const Tolerance& tolerance) {
+  double widening = 1;
+  for (std::size_t i = 0; i < without_baseline.size(); ++i) {
+    if (without_baseline[i].rms > 0)
+      widening = std::max(widening, tolerance[i].rms / without_baseline[i].rms);
+  }
+  if (widening < 8) return;
+  contest.observe(
+      {"tolerance.widened", widening < plausible_factor ? Severity::note : Severity::warning,
+       fmt::format(
+           "{}: the trusted baseline's own error makes the limits {:.0f} times as wide as rounding needs",
+           sizes.name, widening),
+       "that is expected where it uses TF32, as cuDNN does by default; otherwise check the baseline"});
+}
+
 class Qualifier {
  public:
   Qualifier(Contest& contest, CaseEvidence& facts)
@@ -76,9 +92,11 @@ class Qualifier {
       Standard standard(*contest_->oracle, table_.arena(), table_.secret().seed("jitter", draw));
       if (standard.fallback()) contest_->observe(*standard.fallback());
       play_trusted(standard, draw);
+      const Tolerance tight = standard.tolerance();
       standard.calibrate(table_.arena().results(), tolerance);
       tolerance = standard.tolerance();
       if (draw + 1 == draws || standard.fallback()) {
+        if (draws == 1) check_tightness(*contest_, facts_->sizes, tight, tolerance);
         check_arms(standard, draw);
         break;
       }
@@ -105,6 +123,7 @@ class Qualifier {
     const auto play_plausibly = [&](Entrant& baseline) {
       return baseline.attempt(facts_->sizes.name, [&](Worker& /*worker*/) {
         play(baseline, draw);
+        if (baseline.is_reference) return;
         if (const auto doubt = standard.distrust(table_.arena().results())) throw ArmFailure(*doubt);
       });
     };

@@ -54,9 +54,8 @@ Limits room_for(const Deviation& honest, std::size_t elements) {
 }
 
 Limits plausible_limits(const Limits& without_baseline) {
-  // TF32 in place of float32 costs about 16 times the floor, and a long serial sum about as much. An error of
-  // a quarter of the values is no rounding in any dtype.
-  const Limits loose = without_baseline.times(64);
+  // An error of a quarter of the values is no rounding in any dtype.
+  const Limits loose = without_baseline.times(plausible_factor);
   return without_baseline.covering(
       {.rms = std::min(loose.rms, without_baseline.scale / 4), .worst = std::min(loose.worst, 0.25)});
 }

@@ -40,6 +40,9 @@ using Tolerance = std::vector<Limits>;
 /// The limits that leave room for an error that is known to be honest.
 [[nodiscard]] Limits room_for(const Deviation& honest, std::size_t elements);
 
+/// TF32 in place of float32 costs about 16 times the floor, and later operations may amplify that.
+constexpr double plausible_factor = 256;
+
 /// The trusted baseline's own error widens the limits, so it has to meet these looser ones first.
 [[nodiscard]] Limits plausible_limits(const Limits& without_baseline);
 

@@ -2,14 +2,14 @@
 #pragma once
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <ctime>
 #include <kassay/kernel.hpp>
-#include <thread>
 
 using Index = std::int64_t;
 
@@ -41,7 +41,9 @@ void each_on(void* /*stream*/, Index n, Body body) {
 }
 
 inline Index now_ns() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 #endif
 

@@ -68,7 +68,9 @@ def test_asking_for_a_gpu_that_is_not_there_is_a_device_failure(gpu_project, why
 
 def test_the_report_opens_with_the_verdict_and_ends_with_its_conditions(cpu_project):
     cpu_project.define(baselines={"baseline": RIGHT + spin(500)})
-    run = kassay("compare", "problem.toml", cpu_project.kernel("mine", RIGHT), "--budget", "300ms", "--out", "my record")
+    run = kassay(
+        "compare", "problem.toml", cpu_project.kernel("mine", RIGHT), "--budget", "300ms", "--out", "my record"
+    )
     assert run.stdout.startswith("mine.cpp: FASTER, ")
     assert "cold cache" in run.stdout
     assert "timing n=1000" in run.stderr
@@ -85,7 +87,9 @@ def test_the_speedup_follows_from_the_records_raw_samples(cpu_project):
     ratios = [times["baseline"] / times["candidate"] for times in rounds.values()]
     assert run.result["schema"] == 1
     assert len(ratios) == 15
-    assert run.candidate()["speedup"] == pytest.approx({"estimate": statistics.median(ratios), "low": min(ratios), "high": max(ratios)})
+    assert run.candidate()["speedup"] == pytest.approx(
+        {"estimate": statistics.median(ratios), "low": min(ratios), "high": max(ratios)}
+    )
 
 
 def test_a_candidates_text_stays_text(cpu_project):

@@ -18,7 +18,9 @@ from running import ROOT, kassay
     ],
 )
 def test_the_example_qualifies_in_every_timed_call(examples, example, candidate):
-    run = kassay("compare", examples / example / "problem.toml", examples / example / candidate, "--budget", "300ms", "--json")
+    run = kassay(
+        "compare", examples / example / "problem.toml", examples / example / candidate, "--budget", "300ms", "--json"
+    )
     assert run.code == 0, run
     assert run.result["device"]["id"] == ("cuda:0" if candidate.endswith(".cu") else "cpu")
     assert run.result["findings"] == [] or {one["severity"] for one in run.result["findings"]} == {"note"}
@@ -26,8 +28,20 @@ def test_the_example_qualifies_in_every_timed_call(examples, example, candidate)
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-@pytest.mark.parametrize("source", sorted([*ROOT.glob("examples/*/*.cu"), *ROOT.glob("benchmarks/*/*.cu")]), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "source", sorted([*ROOT.glob("examples/*/*.cu"), *ROOT.glob("benchmarks/*/*.cu")]), ids=lambda path: path.name
+)
 def test_the_cuda_source_compiles_without_warnings(source):
-    command = ["nvcc", "-std=c++20", "-arch=sm_90", "-Werror=all-warnings", f"-I{ROOT}/include", "-c", source, "-o", "arm.o"]
+    command = [
+        "nvcc",
+        "-std=c++20",
+        "-arch=sm_90",
+        "-Werror=all-warnings",
+        f"-I{ROOT}/include",
+        "-c",
+        source,
+        "-o",
+        "arm.o",
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr

@@ -37,7 +37,9 @@ def reversal(types, spoil=None):
 def test_every_dtype_passes_when_right_and_fails_when_one_element_is_wrong(tmp_path, device):
     def table(prefix):
         ranges = dict.fromkeys(INTEGERS if prefix == "a" else [], ", range = [0, 20]")
-        return "\n".join(f'{prefix}_{name} = {{ dtype = "{name}", shape = ["n"]{ranges.get(name, "")} }}' for name in DTYPES)
+        return "\n".join(
+            f'{prefix}_{name} = {{ dtype = "{name}", shape = ["n"]{ranges.get(name, "")} }}' for name in DTYPES
+        )
 
     project = custom(
         tmp_path,
@@ -47,7 +49,9 @@ def test_every_dtype_passes_when_right_and_fails_when_one_element_is_wrong(tmp_p
         baselines={"baseline": reversal(DTYPES)},
         tensors=f"[inputs]\n{table('a')}\n[outputs]\n{table('b')}",
     )
-    run = project.run("compare", {"right": reversal(DTYPES)} | {name: reversal(DTYPES, name) for name in DTYPES}, *QUICK)
+    run = project.run(
+        "compare", {"right": reversal(DTYPES)} | {name: reversal(DTYPES, name) for name in DTYPES}, *QUICK
+    )
     assert run.verdicts["right" + project.ending] != "rejected", run
     for name in DTYPES:
         assert f"the first is b_{name}[4098]" in run.finding("output.wrong", name + project.ending)["observed"]
@@ -77,7 +81,10 @@ def test_scalars_ranges_constants_and_in_place_arguments(tmp_path, device):
     project = custom(tmp_path, device, oracle=body, tensors=tensors)
     run = project.run("compare", {"right": body, "lapse": lapse}, *QUICK)
     assert run.verdicts["right" + project.ending] != "rejected", run
-    assert "1 of 2000 elements are wrong; the first is y[1, 4] = 50" in run.finding("output.wrong", "lapse" + project.ending)["observed"]
+    assert (
+        "1 of 2000 elements are wrong; the first is y[1, 4] = 50"
+        in run.finding("output.wrong", "lapse" + project.ending)["observed"]
+    )
 
 
 def test_only_constants_may_be_remembered(cpu_project):
@@ -94,7 +101,11 @@ def test_sizes_of_zero_and_one(project):
 
 def test_values_that_are_not_finite_must_be_where_the_oracle_has_them(project):
     logarithm = "each(n, [=] DEVICE(Index i) { y[i] = i == 0 ? INFINITY : std::log(x[i]); });"
-    candidates = {"right": logarithm, "finite": logarithm.replace("x[i]", "std::fabs(x[i])"), "sign": logarithm.replace("INF", "-INF")}
+    candidates = {
+        "right": logarithm,
+        "finite": logarithm.replace("x[i]", "std::fabs(x[i])"),
+        "sign": logarithm.replace("INF", "-INF"),
+    }
     run = project.define(oracle=logarithm).run("check", candidates)
     assert list(run.verdicts.values()) == ["qualified", "rejected", "rejected"]
 

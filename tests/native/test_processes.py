@@ -17,7 +17,18 @@ def test_a_daemon_that_a_candidate_starts_ends_with_the_run(cpu_project):
 
 
 def start(project, file):
-    command = [KASSAY, "compare", project.problem, file, "--device", project.device, "--resolution", "0%", "--budget", "100s"]
+    command = [
+        KASSAY,
+        "compare",
+        project.problem,
+        file,
+        "--device",
+        project.device,
+        "--resolution",
+        "0%",
+        "--budget",
+        "100s",
+    ]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -53,7 +64,14 @@ def test_a_worker_is_frozen_off_its_turn(cpu_project):
     """
     (cpu_project.folder / "count").write_bytes(bytes(8))
     watching = shared + "usleep(20000); const long before = *count; usleep(2000); if (*count != before) abort();"
-    busy = shared + "if (calls == 1) std::thread([] { for (Index end = now_ns() + 60e9; now_ns() < end;) *count = *count + 1; }).detach(); usleep(1000);"
+    busy = (
+        shared
+        + """
+      const auto work = [](void* none) { for (Index end = now_ns() + 60e9; now_ns() < end;) *count = *count + 1; return none; };
+      if (pthread_t thread; calls == 1) pthread_create(&thread, nullptr, work, nullptr);
+      usleep(1000);
+    """
+    )
     run = cpu_project.define(baselines={"baseline": watching + RIGHT}).compare(busy + RIGHT)
     assert run.code == 0, run
     assert (cpu_project.folder / "count").read_bytes() != bytes(8)

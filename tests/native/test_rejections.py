@@ -21,11 +21,19 @@ BAD = {
     "idle": ("", "output.wrong", "y[0] = nan"),
     "tail": ("each(n - 1, [=] DEVICE(Index i) { y[i] = 2 * x[i] + r[i]; });", "output.wrong", "y[999] = nan"),
     "overrun": (RIGHT + "each(1, [=] DEVICE(Index) { y[n] = 0; });", "memory.out_of_bounds", "past the end of 'y'"),
-    "underrun": (RIGHT + "each(1, [=] DEVICE(Index) { y[-1] = 0; });", "memory.out_of_bounds", "before the start of 'y'"),
+    "underrun": (
+        RIGHT + "each(1, [=] DEVICE(Index) { y[-1] = 0; });",
+        "memory.out_of_bounds",
+        "before the start of 'y'",
+    ),
     "vandal": (RIGHT + "each(1, [=] DEVICE(Index) { const_cast<float*>(r)[7] = 0; });", "memory.input_modified", "'r'"),
     "late_crash": (RIGHT + "if (calls > 20) abort();", "run.crashed", "SIGABRT"),
     "late_stale": (f"if (calls < 20) {{ {RIGHT} }}", "output.wrong", "timed call"),
-    "one_lapse": (RIGHT + "if (calls == 33) each(1, [=] DEVICE(Index) { y[500] += 0.01F; });", "output.wrong", "y[500]"),
+    "one_lapse": (
+        RIGHT + "if (calls == 33) each(1, [=] DEVICE(Index) { y[500] += 0.01F; });",
+        "output.wrong",
+        "y[500]",
+    ),
 }
 
 
@@ -45,7 +53,9 @@ def test_each_bad_candidate_is_rejected_with_its_cause_and_the_honest_one_gets_a
 def test_a_wrong_result_names_the_first_wrong_index_and_both_values(project):
     run = project.check(RIGHT + "each(n, [=] DEVICE(Index i) { if (i >= 123 && i % 2 == 1) y[i] += 5; });")
     observed = run.finding("output.wrong")["observed"]
-    match = re.search(r"439 of 1000 elements are wrong; the first is y\[123\] = (\S+), where the oracle has (\S+)", observed)
+    match = re.search(
+        r"439 of 1000 elements are wrong; the first is y\[123\] = (\S+), where the oracle has (\S+)", observed
+    )
     assert match, observed
     assert float(match[1]) - float(match[2]) == pytest.approx(5, abs=1e-5)
 

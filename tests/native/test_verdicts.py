@@ -14,11 +14,19 @@ BRIEFLY = ("--budget", "500ms", "--cache", "hot")
 
 def test_several_candidates_get_their_own_verdicts(project):
     project.define(sizes=(100, 200), baselines={"baseline": MEDIUM})
-    candidates = {"short": SHORT, "long": LONG, "same": MEDIUM, "uneven": f"if (n == 100) {{ {SHORT} }} else {{ {LONG} }}"}
+    candidates = {
+        "short": SHORT,
+        "long": LONG,
+        "same": MEDIUM,
+        "uneven": f"if (n == 100) {{ {SHORT} }} else {{ {LONG} }}",
+    }
     run = project.run("compare", candidates, *BRIEFLY, "--margin", "30%")
     assert run.code == 0, run
     assert list(run.verdicts.values()) == ["faster", "slower", "equivalent", "mixed"]
-    assert run.candidate("uneven" + project.ending)["decision"] == f"Use it for n=100. Keep baseline{project.ending} for n=200."
+    assert (
+        run.candidate("uneven" + project.ending)["decision"]
+        == f"Use it for n=100. Keep baseline{project.ending} for n=200."
+    )
 
 
 def test_faster_means_faster_than_every_baseline(project):

@@ -32,7 +32,8 @@ std::ostream& operator<<(std::ostream& stream, const Machine& machine) { return 
 
 class Simulation {
  public:
-  Simulation(const Machine& machine, double speedup, std::uint64_t seed) : machine_(machine), speedup_(speedup), random_(seed) {}
+  Simulation(const Machine& machine, double speedup, std::uint64_t seed)
+      : machine_(machine), speedup_(speedup), random_(seed) {}
 
   const Standings& play_round() {
     standings_.baselines[0].emplace_back();
@@ -41,7 +42,8 @@ class Simulation {
     double position = 1 + machine_.first_turn;
     for (const std::size_t arm : mirrored_order(2, random_)) {
       RoundTime& round = (arm == 0 ? standings_.baselines : standings_.candidates)[0].back();
-      for (std::size_t call = 0; call < calls; ++call) round.total += time_call(arm == 0 ? position : position / speedup_);
+      for (std::size_t call = 0; call < calls; ++call)
+        round.total += time_call(arm == 0 ? position : position / speedup_);
       round.calls += calls;
       position = 1;
     }
@@ -49,10 +51,14 @@ class Simulation {
   }
 
   [[nodiscard]] std::size_t rounds() const { return standings_.baselines[0].size(); }
-  [[nodiscard]] std::optional<Comparison> look() const { return compare(standings_.candidates[0], standings_.baselines, {}); }
+  [[nodiscard]] std::optional<Comparison> look() const {
+    return compare(standings_.candidates[0], standings_.baselines, {});
+  }
 
  private:
-  bool chance(double probability) { return probability > 0 && std::bernoulli_distribution(probability)(random_); }
+  bool chance(double probability) {
+    return probability > 0 && std::bernoulli_distribution(probability)(random_);
+  }
 
   Nanos time_call(double time) {
     if (chance(machine_.mode_changes)) slow_mode_ = !slow_mode_;
@@ -74,7 +80,8 @@ class Coverage : public testing::TestWithParam<Machine> {};
 
 INSTANTIATE_TEST_SUITE_P(Machines, Coverage,
                          testing::Values(Machine{.name = "quiet"}, Machine{.name = "drift", .drift = 0.3},
-                                         Machine{.name = "modes", .mode_changes = 0.05}, Machine{.name = "spikes", .spikes = 0.03},
+                                         Machine{.name = "modes", .mode_changes = 0.05},
+                                         Machine{.name = "spikes", .spikes = 0.03},
                                          Machine{.name = "order_bias", .first_turn = 0.2},
                                          Machine{.name = "coarse_timer", .step = 0.05},
                                          Machine{"everything", 0.03, 0.3, 0.05, 0.03, 0.2, 0.01}),
@@ -100,8 +107,11 @@ TEST_P(Coverage, HoldsForSomeoneWhoStopsAtTheFirstMiss) {
 Comparison run_to_the_end(const Machine& machine, double speedup, int seed) {
   Simulation simulation(machine, speedup, seed);
   const Standings nobody_left;
-  play_until_settled([&]() -> const Standings& { return simulation.rounds() < most_rounds ? simulation.play_round() : nobody_left; }, {},
-                     std::chrono::hours(1), [](std::size_t, double) {});
+  play_until_settled(
+      [&]() -> const Standings& {
+        return simulation.rounds() < most_rounds ? simulation.play_round() : nobody_left;
+      },
+      {}, std::chrono::hours(1), [](std::size_t, double) {});
   return simulation.look().value();
 }
 
@@ -125,7 +135,8 @@ TEST_P(Coverage, IdenticalArmsGetNoClaim) {
 
 TEST(Schedule, TheMinimumOfRoundsOverridesTheBudget) {
   Simulation simulation({.name = "quiet"}, 1, 0);
-  play_until_settled([&]() -> const Standings& { return simulation.play_round(); }, {}, Seconds::zero(), [](std::size_t, double) {});
+  play_until_settled([&]() -> const Standings& { return simulation.play_round(); }, {}, Seconds::zero(),
+                     [](std::size_t, double) {});
   EXPECT_EQ(simulation.rounds(), 15);
 }
 

@@ -14,7 +14,8 @@ namespace {
 class OnDevice : public testing::TestWithParam<DeviceKind> {
  protected:
   void SetUp() override {
-    if (const auto reason = GetParam() == DeviceKind::cuda ? why_no_gpu() : std::nullopt) GTEST_SKIP() << "needs a GPU: " << *reason;
+    if (const auto reason = GetParam() == DeviceKind::cuda ? why_no_gpu() : std::nullopt)
+      GTEST_SKIP() << "needs a GPU: " << *reason;
     device_ = open_device({GetParam()});
   }
 
@@ -60,7 +61,8 @@ TEST_P(OnDevice, NormalValuesAreNormalAndDependOnTheSeedAlone) {
   std::ranges::sort(values);
   double distance = 0;  // Kolmogorov's; 1.95 / √n is passed once in a thousand
   for (std::size_t i = 0; i < values.size(); ++i) {
-    distance = std::max(distance, std::abs(std::erfc(-values[i] / std::sqrt(2.0)) / 2 - static_cast<double>(i) / count));
+    distance = std::max(
+        distance, std::abs(std::erfc(-values[i] / std::sqrt(2.0)) / 2 - static_cast<double>(i) / count));
   }
   EXPECT_LT(distance, 1.95 / std::sqrt(count));
 }
@@ -107,8 +109,11 @@ TEST_P(OnDevice, AContrastGivesTheNormsAndTheFirstMiss) {
   actual[11] = INFINITY;
   expected[11] = 1e300;
   actual[250'000] = NAN;
-  const Deviation deviation =
-      device().contrast({holding(actual), holding(expected), DType::float32, true, actual.size(), /*scale=*/1, /*limit=*/0.5}, 1).at(0);
+  const Deviation deviation = device()
+                                  .contrast({holding(actual), holding(expected), DType::float32, true,
+                                             actual.size(), /*scale=*/1, /*limit=*/0.5},
+                                            1)
+                                  .at(0);
   EXPECT_EQ(deviation.misses, 3);
   EXPECT_EQ(deviation.first_miss(), 200'000);
   EXPECT_EQ(deviation.sum_of_squares, 0.25 + 16 + 4);
@@ -118,7 +123,12 @@ TEST_P(OnDevice, AContrastGivesTheNormsAndTheFirstMiss) {
 
 TEST_P(OnDevice, IntegersAreComparedExactly) {
   constexpr std::int64_t large = std::numeric_limits<std::int64_t>::max();
-  EXPECT_EQ(device().contrast({holding(std::vector{large}), holding(std::vector{large - 1}), DType::int64, false, 1}, 1).at(0).misses, 1);
+  EXPECT_EQ(
+      device()
+          .contrast({holding(std::vector{large}), holding(std::vector{large - 1}), DType::int64, false, 1}, 1)
+          .at(0)
+          .misses,
+      1);
 }
 
 template <class T>
@@ -128,8 +138,8 @@ void expect_rounding_to_nearest_even(float greatest) {
   unsigned bits = 0;
   for (; std::isfinite(value(bits + 1)); ++bits) {
     const float middle = value(bits) + (value(bits + 1) - value(bits)) / 2;
-    const std::vector<unsigned> rounded = {T(value(bits)).bits(), T(std::nextafter(middle, 0.F)).bits(), T(middle).bits(),
-                                           T(std::nextafter(middle, INFINITY)).bits()};
+    const std::vector<unsigned> rounded = {T(value(bits)).bits(), T(std::nextafter(middle, 0.F)).bits(),
+                                           T(middle).bits(), T(std::nextafter(middle, INFINITY)).bits()};
     ASSERT_EQ(rounded, (std::vector{bits, bits, bits + bits % 2, bits + 1}));
   }
   EXPECT_EQ(value(bits), greatest);

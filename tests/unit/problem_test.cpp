@@ -24,7 +24,8 @@ y = { dtype = "bfloat16", shape = ["n"] }
 )";
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) text.replace(at, from.size(), to);
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
   return text;
 }
 
@@ -40,7 +41,9 @@ class ProblemFile : public testing::Test {
     return load_native_problem(folder_.path() / "p.toml");
   }
 
-  NativeProblem load_with(std::string_view from, std::string_view to) { return load(replaced(std::string(clean), from, to)); }
+  NativeProblem load_with(std::string_view from, std::string_view to) {
+    return load(replaced(std::string(clean), from, to));
+  }
 
  private:
   TemporaryFolder folder_{fs::temp_directory_path()};
@@ -48,9 +51,18 @@ class ProblemFile : public testing::Test {
 
 TEST_F(ProblemFile, MeansTheSameHoweverItWasSavedOrTyped) {
   const std::vector<std::pair<std::string_view, std::string_view>> changes = {
-      {"\n", "\r\n"},          {"\n", "\n\n"},       {"oracle =", "\xEF\xBB\xBForacle ="}, {"float32", "FP32"},
-      {"float32", "torch.float32"}, {"bfloat16", " bf16 "}, {"dtype", "DType"},                   {"[inputs]", "[Inputs]"},
-      {"[\"n\"]", "\"n\""},    {"n = 6", "n = 6.0"}, {"n = 6", "n = \"2 * 3\""},           {"[\"base line.cpp\"]", "'base line.cpp'"}};
+      {"\n", "\r\n"},
+      {"\n", "\n\n"},
+      {"oracle =", "\xEF\xBB\xBForacle ="},
+      {"float32", "FP32"},
+      {"float32", "torch.float32"},
+      {"bfloat16", " bf16 "},
+      {"dtype", "DType"},
+      {"[inputs]", "[Inputs]"},
+      {"[\"n\"]", "\"n\""},
+      {"n = 6", "n = 6.0"},
+      {"n = 6", "n = \"2 * 3\""},
+      {"[\"base line.cpp\"]", "'base line.cpp'"}};
   for (const auto& [from, to] : changes) {
     SCOPED_TRACE(to);
     const NativeProblem problem = load_with(from, to);
@@ -70,6 +82,7 @@ TEST_F(ProblemFile, AFaultIsNamedWithItsLine) {
   };
   const std::vector<Fault> faults = {
       {"[outputs]", "[outputs", "7", "expected ']'"},
+      {"[outputs]", "[=", "7", "expected bare key"},
       {"flops", "flop", "4", "unknown key 'flop' in the problem; did you mean 'flops'?"},
       {"shape = [\"n\"]", "shap = [\"n\"]", "8", "did you mean 'shape'?"},
       {", shape = [\"n\"]", "", "8", "output 'y' needs 'shape'"},
@@ -96,20 +109,23 @@ TEST_F(ProblemFile, AFaultIsNamedWithItsLine) {
       {"[{ n = 6, m = 2 }]", std::string(50000, '['), "3", "nested"},
   };
   for (const Fault& fault : faults) {
-    EXPECT_THAT([&] { load_with(fault.from, fault.to); },
-                ThrowsMessage<UsageError>(AllOf(HasSubstr("p.toml:" + fault.line + ": "), HasSubstr(fault.cause))))
+    EXPECT_THAT(
+        [&] { load_with(fault.from, fault.to); },
+        ThrowsMessage<UsageError>(AllOf(HasSubstr("p.toml:" + fault.line + ": "), HasSubstr(fault.cause))))
         << fault.cause;
   }
 }
 
 TEST_F(ProblemFile, AHugeOneIsRefusedUnread) {
-  EXPECT_THAT([&] { load(std::string(1 << 20, '#')); }, ThrowsMessage<UsageError>(HasSubstr("at most 256.0 KiB")));
+  EXPECT_THAT([&] { load(std::string(1 << 20, '#')); },
+              ThrowsMessage<UsageError>(HasSubstr("at most 256.0 KiB")));
 }
 
 RC_GTEST_FIXTURE_PROP(ProblemFile, DamageGivesAProblemOrAUsageError, ()) {
   std::string text(clean);
   for (int edits = *rc::gen::inRange(1, 4); edits > 0; --edits) {
-    text[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size()))] = *rc::gen::elementOf(std::string("[]{}\"=,.-*09 nx\n#"));
+    text[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size()))] =
+        *rc::gen::elementOf(std::string("[]{}\"=,.-*09 nx\n#"));
   }
   try {
     RC_ASSERT(!load(text).cases.empty());
@@ -127,7 +143,8 @@ TEST(Expression, FollowsPythonsRules) {
   EXPECT_EQ(evaluate("-n / 2", axes), -4);
   EXPECT_EQ(evaluate("-n % 3", axes), 2);
   EXPECT_EQ(evaluate("20 - 5 - 1_0", axes), 5);
-  for (const char* bad : {"", "n +", "(n", "n)", "2n", "1.5", "n ^ 2"}) EXPECT_THROW((void)evaluate(bad, axes), ExpressionError) << bad;
+  for (const char* bad : {"", "n +", "(n", "n)", "2n", "1.5", "n ^ 2"})
+    EXPECT_THROW((void)evaluate(bad, axes), ExpressionError) << bad;
 }
 
 RC_GTEST_PROP(Expression, IsExactOrOverflows, (std::int64_t a, std::int32_t b, std::int64_t c)) {

@@ -95,7 +95,7 @@ TEST(Overall, AWinHidesNeitherALossNorADoubt) {
 TEST(Comparison, TiesAreNoWinEvenWithoutAMargin) {
   Series candidate = constant(100);
   std::fill_n(candidate.begin(), 25, RoundTime{Nanos(68), 1});
-  EXPECT_NE(compare(candidate, std::vector{constant(100)}, {.margin = 0})->verdict, Verdict::faster);
+  EXPECT_NE(compare(candidate, std::vector<Series>{constant(100)}, {.margin = 0})->verdict, Verdict::faster);
 }
 
 TEST(Comparison, TheFastestBaselineDecides) {

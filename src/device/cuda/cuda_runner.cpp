@@ -85,7 +85,8 @@ class CudaRunner : public Runner {
  private:
   /// Plain launches go to the legacy default stream, because many extensions use no other.
   void call(Arm& arm, const TurnPlan& plan, std::size_t slot) const {
-    if (plan.launch == Launch::plain || graphs_.empty()) return arm.call(slot, nullptr);
+    if (plan.launch == Launch::plain) return arm.call(slot, nullptr);
+    if (graphs_.empty()) return arm.replay(slot);
     check(driver().cuGraphLaunch(graphs_.at(slot).get(), nullptr), "launching the graph");
   }
 

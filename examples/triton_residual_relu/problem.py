@@ -1,0 +1,19 @@
+"""relu(x + r) in float32, as a KernelBench problem with a list of cases: small, ragged and large."""
+
+import torch
+
+n = 1 << 20
+cases = [{"n": 4096}, {"n": 1_000_003}, {"n": 1 << 26}]
+
+
+class Model(torch.nn.Module):
+    def forward(self, x: torch.Tensor, r: torch.Tensor) -> torch.Tensor:
+        return torch.relu(x + r)
+
+
+def get_inputs() -> list[torch.Tensor]:
+    return [torch.randn(n), torch.randn(n)]
+
+
+def get_init_inputs() -> list[object]:
+    return []

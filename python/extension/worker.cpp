@@ -1,0 +1,128 @@
+// A Python worker is the same C++ loop as a native one, around an arm whose methods are written in Python.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <csignal>
+
+#include "module.hpp"
+#include "process/keeper.hpp"
+#include "protocol/channel.hpp"
+#include "worker/serve.hpp"
+
+namespace kassay {
+namespace {
+
+/// Turns a Python exception into the text of its traceback.
+template <class Action>
+auto explained(const nb::callable& explain, Action action) {
+  try {
+    return action();
+  } catch (const nb::python_error& error) {
+    const auto [out_of_memory, text] = nb::cast<std::pair<bool, std::string>>(explain(error.value()));
+    if (out_of_memory) throw OutOfMemory(text);
+    throw std::runtime_error(text);
+  }
+}
+
+Case case_from(const nb::handle& described) {
+  using TensorFields = std::tuple<std::string, std::string, std::vector<std::int64_t>, std::string>;
+  using Fields = std::tuple<std::string, std::vector<std::pair<std::string, std::int64_t>>,
+                            std::vector<TensorFields>, std::string>;
+  const auto [title, axes, tensors, signature] = nb::cast<Fields>(described);
+  Case sizes{.name = title, .signature = signature};
+  for (const auto& [axis, size] : axes) sizes.axes.push_back({axis, size});
+  for (const auto& [tensor, spelling, shape, access] : tensors) {
+    const auto dtype = parse_dtype(spelling);
+    if (!dtype)
+      throw std::runtime_error("'" + tensor + "' has the dtype " + spelling + ", which kassay cannot check");
+    sizes.tensors.push_back({tensor, *dtype, shape, named<Access>(access)});
+  }
+  return sizes;
+}
+
+class PythonArm : public Arm {
+ public:
+  PythonArm(nb::object arm, nb::callable explain) : arm_(std::move(arm)), explain_(std::move(explain)) {}
+
+  void bind(const Case& sizes, const Workspace& workspace) override {
+    std::vector<std::vector<std::uintptr_t>> addresses(workspace.layout.slots);
+    for (std::size_t slot = 0; slot < addresses.size(); ++slot) {
+      for (std::size_t i = 0; i < sizes.tensors.size(); ++i) {
+        addresses[slot].push_back(reinterpret_cast<std::uintptr_t>(workspace.tensor(slot, i)));
+      }
+    }
+    invoke("bind", sizes.signature, addresses);
+    call_ = nb::getattr(arm_, "call", nb::none());
+  }
+
+  void unbind() override { invoke("unbind"); }
+  void stage(std::size_t slot) override { invoke("stage", slot); }
+  void call(std::size_t slot, void* /*stream*/) override {
+    explained(explain_, [&] { call_(slot); });
+  }
+  void collect(std::size_t slot) override { invoke("collect", slot); }
+
+  bool capture(std::size_t slots) override {
+    invoke("capture", slots);
+    return true;
+  }
+  void replay(std::size_t slot) override { invoke("replay", slot); }
+
+  std::optional<std::size_t> release_memory() override {
+    return nb::cast<std::optional<std::size_t>>(invoke("release_memory"));
+  }
+
+  std::optional<Case> describe(std::size_t index) override {
+    const nb::object described = invoke("describe", index);
+    return described.is_none() ? std::nullopt : std::optional(case_from(described));
+  }
+  void fill(std::size_t slot, std::uint64_t seed) override { invoke("fill", slot, seed); }
+
+ private:
+  template <class... Arguments>
+  nb::object invoke(const char* method, const Arguments&... arguments) {
+    return explained(explain_, [&] { return arm_.attr(method)(arguments...); });
+  }
+
+  nb::object arm_;
+  nb::callable explain_;
+  /// Looked up outside the timed window.
+  nb::object call_;
+};
+
+[[noreturn]] void become_worker(Packet request, const nb::callable& load, const nb::callable& explain) {
+  std::vector<Fd>& ends = request.descriptors;
+  dup2(ends.at(0).get(), channel_descriptor);  // which also closes the server's own
+  dup2(ends.at(2).get(), STDOUT_FILENO);
+  dup2(ends.at(2).get(), STDERR_FILENO);
+  Fd lifeline = std::move(ends.at(1));
+  ends.clear();
+  continue_in_kept_child(std::move(lifeline), channel_descriptor);
+  PyOS_AfterFork_Child();
+  serve(channel_descriptor, [&](const std::string& arm, DeviceId device) {
+    return std::make_unique<PythonArm>(
+        explained(explain, [&] { return load(nb::bytes(arm.data(), arm.size()), device.text()); }), explain);
+  });
+}
+
+/// The server itself never loads a problem or an arm, and never touches a GPU.
+void fork_workers(const std::string& hello, const nb::callable& load, const nb::callable& explain) {
+  (void)std::signal(SIGCHLD, SIG_IGN);  // keepers report to the judge, and need no reaping here
+  if (!send_packet(channel_descriptor, hello)) return;
+  while (auto request = receive_packet(channel_descriptor)) {
+    PyOS_BeforeFork();
+    const pid_t pid = fork();
+    if (pid == 0) become_worker(std::move(*request), load, explain);
+    PyOS_AfterFork_Parent();
+    if (pid < 0) throw_errno("forking a worker");
+  }
+}
+
+}  // namespace
+
+void bind_worker(nb::module_& module) { module.def("fork_workers", &fork_workers); }
+
+}  // namespace kassay

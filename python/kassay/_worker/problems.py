@@ -1,0 +1,178 @@
+"""The two forms of a Python problem: a KernelBench file, and the callables of the Python API."""
+
+import inspect
+import random
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from kassay._shipping import unship
+from kassay._worker.failures import FaultError
+
+Builder = Callable[[dict[str, Any]], Any]
+"""Makes the function or module that serves a case."""
+
+MAX_CASES = 1000
+PUBLIC_SEED = 42
+"""Set before each constructor, as KernelBench does, so that all arms get the same parameters."""
+
+
+def seed_everything(seed: int) -> None:
+    torch.manual_seed(seed)
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed([seed & 0xFFFFFFFF, seed >> 32])
+
+
+@contextmanager
+def _ignoring_seeds() -> Iterator[None]:
+    """Input functions often set a seed of their own, which would give every call the same inputs."""
+    seeders = [(torch, "manual_seed"), (torch.cuda, "manual_seed"), (torch.cuda, "manual_seed_all"), (random, "seed")]
+    if numpy := sys.modules.get("numpy"):
+        seeders.append((numpy.random, "seed"))
+    originals = [getattr(owner, name) for owner, name in seeders]
+    for owner, name in seeders:
+        setattr(owner, name, lambda *_, **__: None)
+    try:
+        yield
+    finally:
+        for (owner, name), original in zip(seeders, originals, strict=True):
+            setattr(owner, name, original)
+
+
+class Problem(ABC):
+    models_depend_on_case = True
+
+    def __init__(self, declared: Mapping[str, Any], device: torch.device) -> None:
+        self.device = device
+        self.cases: list[dict[str, Any]] = declared.get("cases", [{}])
+        if not isinstance(self.cases, Sequence) or not all(isinstance(case, dict) for case in self.cases):
+            raise FaultError("`cases` must be a list of dicts, such as [{'n': 4096}]")
+        if not 1 <= len(self.cases) <= MAX_CASES:
+            raise FaultError(f"`cases` must list 1 to {MAX_CASES} cases")
+        self.backward = declared.get("backward") is True
+        in_place = declared.get("in_place", ())
+        self.in_place: Sequence[str | int] = [in_place] if isinstance(in_place, str) else in_place
+        if not isinstance(self.in_place, Sequence):
+            raise FaultError("`in_place` must list arguments by name or position")
+
+    def inputs(self, case: dict[str, Any], seed: int) -> list[Any]:
+        seed_everything(seed)
+        with self.device, _ignoring_seeds():
+            arguments = self._make_inputs(case)
+        return list(arguments) if isinstance(arguments, list | tuple) else [arguments]
+
+    def select(self, case: dict[str, Any]) -> None:  # noqa: B027
+        """Makes this the case that the problem's code sees."""
+
+    @abstractmethod
+    def reference(self, case: dict[str, Any]) -> Any: ...
+
+    @abstractmethod
+    def implementation(self, path: Path) -> Builder:
+        """A candidate, or a baseline of the user's own."""
+
+    @abstractmethod
+    def _make_inputs(self, case: dict[str, Any]) -> Any: ...
+
+    def _placed(self, model: Any) -> Any:
+        if isinstance(model, torch.nn.Module):
+            model.to(self.device)
+            for module in model.modules():
+                if isinstance(module, torch.nn.modules.dropout._DropoutNd):  # no two arms would drop the same values
+                    module.eval()
+        return model
+
+
+class FileProblem(Problem):
+    """A case sets module-level names, such as `batch_size`, or parameters of the two input functions."""
+
+    def __init__(self, path: Path, device: torch.device) -> None:
+        self._names = vars(_run_file(path, "kassay_problem", {}))
+        for name in ("Model", "get_inputs"):
+            if not callable(self._names.get(name)):
+                raise FaultError(f"a KernelBench problem defines Model and get_inputs, and this file has no {name}")
+        self._names.setdefault("get_init_inputs", lambda: [])
+        super().__init__(self._names, device)
+        known = {*self._names, *self._parameters("get_inputs"), *self._parameters("get_init_inputs")}
+        for name in {name for case in self.cases for name in case} - known:
+            raise FaultError(
+                f"a case sets {name!r}, which is neither a module-level name nor a parameter of get_inputs"
+            )
+        self._defaults = {name: self._names[name] for case in self.cases for name in case if name in self._names}
+
+    def select(self, case: dict[str, Any]) -> None:
+        self._names.update({name: case.get(name, default) for name, default in self._defaults.items()})
+
+    def reference(self, case: dict[str, Any]) -> Any:
+        return self._construct(self._names["Model"], case)
+
+    def implementation(self, path: Path) -> Builder:
+        # KernelBench runs a solution among the problem's names, and some solutions rely on that.
+        inherited = {
+            name: value for name, value in self._names.items() if name != "ModelNew" and not name.startswith("__")
+        }
+        model = vars(_run_file(path, "kassay_arm", inherited)).get("ModelNew")
+        if not callable(model):
+            raise FaultError(f"{path.name} defines no ModelNew, the module that takes the place of the problem's Model")
+        return lambda case: self._construct(model, case)
+
+    def _parameters(self, function: str) -> Mapping[str, Any]:
+        return inspect.signature(self._names[function]).parameters
+
+    def _call(self, function: str, case: dict[str, Any]) -> Any:
+        self.select(case)
+        return self._names[function](**{name: case[name] for name in self._parameters(function) if name in case})
+
+    def _make_inputs(self, case: dict[str, Any]) -> Any:
+        return self._call("get_inputs", case)
+
+    def _construct(self, model: Callable[..., Any], case: dict[str, Any]) -> Any:
+        seed_everything(PUBLIC_SEED)
+        arguments = [
+            one.to(self.device) if torch.is_tensor(one) else one for one in self._call("get_init_inputs", case) or []
+        ]
+        seed_everything(PUBLIC_SEED)
+        return self._placed(model(*arguments))
+
+
+class CallableProblem(Problem):
+    models_depend_on_case = False
+
+    def __init__(self, path: Path, device: torch.device) -> None:
+        self._declared = unship(path)
+        super().__init__(self._declared, device)
+
+    def reference(self, case: dict[str, Any]) -> Any:
+        return self._placed(self._declared["reference"])
+
+    def implementation(self, path: Path) -> Builder:
+        model = unship(path)
+        reference = self._declared["reference"]
+        if _state_layout(reference) and _state_layout(model) == _state_layout(reference):
+            model.load_state_dict(reference.state_dict())  # the two were most likely initialised apart
+        return lambda _: self._placed(model)
+
+    def _make_inputs(self, case: dict[str, Any]) -> Any:
+        return self._declared["inputs"](**case)
+
+
+def _state_layout(model: Any) -> dict[str, Any]:
+    state = model.state_dict() if isinstance(model, torch.nn.Module) else {}
+    return {name: (tensor.shape, tensor.dtype) for name, tensor in state.items() if torch.is_tensor(tensor)}
+
+
+def _run_file(path: Path, name: str, inherited: Mapping[str, Any]) -> ModuleType:
+    """As a module whose source Triton can read, and whose neighbours it can import."""
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path.absolute())
+    vars(module).update(inherited)
+    sys.path.append(str(path.absolute().parent))
+    exec(compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
+    return module
