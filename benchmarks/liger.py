@@ -35,7 +35,7 @@ def main() -> None:
             budget=2,
         ),
         kassay.compare(
-            {"liger_swiglu": lambda gate, up: LigerSiLUMulFunction.apply(gate, up)},
+            {"liger_swiglu": LigerSiLUMulFunction.apply},
             reference=swiglu,
             inputs=lambda rows, hidden: (normal(rows, hidden), normal(rows, hidden)),
             cases=[(8192, 14336)],

@@ -132,6 +132,21 @@ def verdicts(runs: int) -> None:
         )
 
 
+def processes() -> None:
+    """What a process's own memory and code addresses do to a short kernel, which more rounds cannot average out."""
+    copies = 12
+    cases = [{"n": n} for n in (128, 4096, 1 << 20)]
+    options = ("--resolution", "0%", "--budget", "4s")
+    native = compare(example(RELU), cases, *[RELU / "fused.cu"] * copies, "--baselines", RELU / "fused.cu", *options)
+    rows = []
+    for index, case in enumerate(cases):
+        results = [one["cases"][index] for one in native["candidates"]]
+        times = [1000 * result["time_us"] for result in results]
+        verdicts = Counter(result["verdict"] for result in results)
+        rows.append([case["n"], f"{statistics.median(times):.0f}", f"{max(times) - min(times):.0f}", dict(verdicts)])
+    print_table([f"n, in {copies} identical processes", "time, ns", "range, ns", "verdicts"], rows)
+
+
 def speed(runs: int) -> None:
     results = [compare(example(RELU), [{"n": 1 << 20}], RELU / "fused.cu") for _ in range(1 + runs)][1:]
     cases = [result["candidates"][0]["cases"][0] for result in results]
@@ -150,11 +165,13 @@ def speed(runs: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=20, help="how often each verdict is repeated")
-    parser.add_argument("--only", choices=["spins", "verdicts", "speed"], action="append")
+    parser.add_argument("--only", choices=["spins", "processes", "verdicts", "speed"], action="append")
     arguments = parser.parse_args()
-    parts = arguments.only or ["spins", "verdicts", "speed"]
+    parts = arguments.only or ["spins", "processes", "verdicts", "speed"]
     if "spins" in parts:
         spins()
+    if "processes" in parts:
+        processes()
     if "verdicts" in parts:
         verdicts(arguments.runs)
     if "speed" in parts:

@@ -6,6 +6,9 @@ import subprocess
 import pytest
 from running import KASSAY, ROOT
 
+# Tests run side by side, where OpenMP's spinning threads would take each other's cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 
 @pytest.fixture(scope="session", autouse=True)
 def build_cache(tmp_path_factory):

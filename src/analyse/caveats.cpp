@@ -35,6 +35,12 @@ Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
                         comparison.totals.estimate),
             "some calls are far slower than the rest; find them in the record's samples.csv"};
   }
+  if (comparison.verdict != result.verdict && facts.is_blind) {
+    return {"timing.unearned", Severity::warning,
+            fmt::format("{}: it reads {:.3f}×, but a kernel that computes nothing would pass this case too",
+                        facts.sizes.name, comparison.speedup.estimate),
+            "mend the problem, as the warning about it says"};
+  }
   if (comparison.verdict != result.verdict) {
     return {"timing.unconfirmed", Severity::warning,
             fmt::format("{}: events read {:.3f}×, but the call time shows no such saving", facts.sizes.name,

@@ -99,6 +99,8 @@ struct CaseEvidence {
   /// One for each arm.
   std::vector<std::optional<Qualification>> qualifications;
   std::optional<Measurement> measurement;
+  /// A kernel that computes nothing could pass: the inputs never change, or no output carries a signal.
+  bool is_blind = false;
 };
 
 struct Evidence {

@@ -57,10 +57,10 @@ CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timin
   const Criteria criteria = criteria_for(evidence.settings, evidence.cases.size(), baselines.size());
   result.comparison = compare(timings.timed[candidate], baselines, criteria).value();
   result.verdict = result.comparison.verdict;
-  if (result.verdict == Verdict::faster && evidence.cases[index].measurement->plan.timer == Timer::events &&
-      !call_time_confirms(result)) {
+  const CaseEvidence& facts = evidence.cases[index];
+  const bool unconfirmed = facts.measurement->plan.timer == Timer::events && !call_time_confirms(result);
+  if (result.verdict == Verdict::faster && (facts.is_blind || unconfirmed))
     result.verdict = Verdict::inconclusive;
-  }
   const double per_call =
       std::ranges::min(result.baselines, {}, &ArmTimes::call_time).call_time / result.candidate.call_time;
   result.per_call = decide({per_call, per_call}, call_time_margin);

@@ -19,7 +19,7 @@ ClosureBench::ClosureBench(DeviceId device, CacheState cache, std::vector<Arm*> 
   Nanos slowest_call{1};
   for (Arm* arm : arms_)
     slowest_call = std::max(slowest_call, runner_->run(*arm, workspace_, {.calls = 2}).times.back());
-  plan_ = {.calls = calls_per_turn(slowest_call), .cache = cache};
+  plan_ = {.calls = calls_per_turn(device.kind, slowest_call), .cache = cache};
   if (device.kind == DeviceKind::cpu) return;
   const auto no_cupti = runner_->timers().no_cupti;
   plan_.timer = no_cupti ? Timer::events : Timer::cupti;

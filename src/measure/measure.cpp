@@ -35,7 +35,7 @@ Needs needs_of(const Roster& roster, const CaseEvidence& facts) {
 /// memory.
 std::size_t longest_turn(const Contest& contest, const Case& sizes, Nanos slowest_call) {
   const std::size_t slot_bytes = Layout(sizes, 1, 0).slot_bytes;
-  std::size_t calls = calls_per_turn(slowest_call);
+  std::size_t calls = calls_per_turn(contest.device->info().id.kind, slowest_call);
   if (contest.evidence.settings.cache == CacheState::rotating) {
     calls = std::max<std::size_t>(2, std::min(contest.device->info().sweep_bytes() / slot_bytes + 1,
                                               static_cast<std::size_t>(milliseconds(20) / slowest_call)));
@@ -91,7 +91,7 @@ void play_phases(Contest& contest, Relay& relay, const TurnPlan& plan, Nanos slo
   by_host.timer = Timer::host;
   by_host.gate_bound.reset();
   // The host's share of a long call is small, and a few rounds show it.
-  const int rounds = slowest_call < milliseconds(1) ? 9 : 3;
+  const int rounds = slowest_call < milliseconds(1) ? 5 : 2;
   for (int round = 0; round < rounds; ++round) (void)relay.play_round(Phase::call_time, by_host);
 }
 

@@ -13,8 +13,10 @@ std::vector<std::size_t> mirrored_order(std::size_t arms, std::mt19937_64& rando
   return order;
 }
 
-std::size_t calls_per_turn(Nanos slowest_call) {
-  return static_cast<std::size_t>(std::clamp(std::chrono::milliseconds(2) / slowest_call, 1.0, 8.0));
+std::size_t calls_per_turn(DeviceKind device, Nanos slowest_call) {
+  // A GPU's hand-over costs more, and its call times need a host that has been awake for a few calls.
+  const std::chrono::milliseconds turn(device == DeviceKind::cuda ? 12 : 2);
+  return static_cast<std::size_t>(std::clamp(turn / slowest_call, 1.0, 8.0));
 }
 
 Nanos gate_bound_for(Nanos work) { return std::chrono::milliseconds(25) + 4 * work; }

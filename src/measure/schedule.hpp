@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analyse/speedup.hpp"
+#include "device/device_id.hpp"
 #include "device/turn.hpp"
 
 namespace kassay {
@@ -15,7 +16,7 @@ namespace kassay {
 [[nodiscard]] std::vector<std::size_t> mirrored_order(std::size_t arms, std::mt19937_64& random);
 
 /// Enough calls to spread the cost of a hand-over, and few enough for the arms to alternate often.
-[[nodiscard]] std::size_t calls_per_turn(Nanos slowest_call);
+[[nodiscard]] std::size_t calls_per_turn(DeviceKind device, Nanos slowest_call);
 
 /// Far longer than the host needs to enqueue this much work, and short enough to be waited out a few times.
 [[nodiscard]] Nanos gate_bound_for(Nanos work);

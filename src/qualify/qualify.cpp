@@ -20,7 +20,7 @@ std::uint64_t draws_for(const Case& sizes) {
 }
 
 /// Arms are compared on inputs that are made again for each, and a result can be cached unless they change.
-void check_freshness(Contest& contest, Table& table) {
+void check_freshness(Contest& contest, Table& table, CaseEvidence& facts) {
   const auto fingerprint = [&](std::uint64_t draw) {
     table.deal(draw, 1);
     std::vector<Strip> inputs;
@@ -38,6 +38,7 @@ void check_freshness(Contest& contest, Table& table) {
                     table.sizes().origin));
   }
   if (!first.empty() && first == fingerprint(1) && first == fingerprint(2)) {
+    facts.is_blind = true;
     contest.observe({"inputs.not_fresh", Severity::warning,
                      fmt::format("{}: the inputs are the same in every call, so a cached result would pass",
                                  table.sizes().name),
@@ -45,11 +46,14 @@ void check_freshness(Contest& contest, Table& table) {
   }
 }
 
-void check_signal(Contest& contest, const Case& sizes, const Tolerance& tolerance) {
+void check_signal(Contest& contest, CaseEvidence& facts, const Tolerance& tolerance) {
+  const Case& sizes = facts.sizes;
+  std::size_t blind = 0;
   const std::vector<Tensor> outputs = sizes.results();
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (!is_floating(outputs[i].dtype) || outputs[i].elements() == 0 || tolerance[i].rms < tolerance[i].scale)
       continue;
+    facts.is_blind |= ++blind == outputs.size();
     contest.observe(
         {"problem.blind", Severity::warning,
          fmt::format("{}: '{}' is zero, not finite, or lost in rounding, so it cannot tell right from wrong",
@@ -85,7 +89,7 @@ class Qualifier {
   }
 
   Tolerance run() {
-    check_freshness(*contest_, table_);
+    check_freshness(*contest_, table_, *facts_);
     Tolerance tolerance;
     for (std::uint64_t draw = 0, draws = draws_for(facts_->sizes); draw < draws; ++draw) {
       table_.deal(draw, 1);
@@ -103,7 +107,7 @@ class Qualifier {
     }
     table_.leave();
     (void)contest_->roster.trusted();
-    check_signal(*contest_, facts_->sizes, tolerance);
+    check_signal(*contest_, *facts_, tolerance);
     return tolerance;
   }
 

@@ -45,7 +45,7 @@ class Project:
             "KASSAY_KERNEL(call) {\n"
             "  [[maybe_unused]] static Index calls = 0;\n  ++calls;\n"
             '  [[maybe_unused]] const Index n = call.axis("n");\n'
-            "  [[maybe_unused]] const auto each = [&](Index count, auto body) { each_on(call.stream(), count, body); };\n"
+            "  [[maybe_unused]] const auto each = [&](Index size, auto body) { each_on(call.stream(), size, body); };\n"
             f"{self.arguments}\n  {body}\n}}\n"
         )
         return path

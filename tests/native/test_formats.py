@@ -1,7 +1,7 @@
 """Every dtype and every kind of argument reaches a kernel, and is checked."""
 
 import pytest
-from project import RIGHT, Project
+from project import RIGHT, Project, spin
 from running import QUICK
 
 FLOATS = {
@@ -110,9 +110,12 @@ def test_values_that_are_not_finite_must_be_where_the_oracle_has_them(project):
     assert list(run.verdicts.values()) == ["qualified", "rejected", "rejected"]
 
 
-def test_an_output_that_is_always_zero_gets_a_warning(cpu_project):
+def test_a_problem_whose_output_is_always_zero_gives_no_win(cpu_project):
     zeros = "each(n, [=](Index i) { y[i] = 0; });"
-    assert cpu_project.define(oracle=zeros).check(zeros).finding("problem.blind")["severity"] == "warning"
+    run = cpu_project.define(oracle=zeros, baselines={"baseline": zeros + spin(20_000)}).compare(zeros)
+    assert run.finding("problem.blind")["severity"] == "warning"
+    assert run.finding("timing.unearned")
+    assert run.candidate()["verdict"] == "inconclusive"
 
 
 def test_an_honest_kernel_that_misses_the_screen_is_cleared_by_the_oracle(project):

@@ -50,24 +50,29 @@ def test_a_signal_to_the_judge_ends_every_worker(project, stop, then):
 
 def test_killing_the_judge_ends_a_compiler_and_its_children(cpu_project):
     subprocess.run(["mkfifo", "never.hpp"], check=True)
-    with start(cpu_project, cpu_project.kernel("candidate", '\n#include "never.hpp"\n')) as judge:
-        with (cpu_project.folder / "never.hpp").open("w"):  # returns once the compiler is reading
-            judge.kill()
-            judge.wait()
-            wait_until(lambda: not processes_in(cpu_project.folder))
+    file = cpu_project.kernel("candidate", '\n#include "never.hpp"\n')
+    # Opening the pipe returns once the compiler is reading it.
+    with start(cpu_project, file) as judge, (cpu_project.folder / "never.hpp").open("w"):
+        judge.kill()
+        judge.wait()
+        wait_until(lambda: not processes_in(cpu_project.folder))
 
 
 def test_a_worker_is_frozen_off_its_turn(cpu_project):
     """The candidate's thread keeps counting in a shared file, and the baseline aborts if the count moves."""
     shared = """
-      static auto* count = static_cast<volatile long*>(mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open("count", O_RDWR), 0));
+      static void* mapped = mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open("count", O_RDWR), 0);
+      static auto* count = static_cast<volatile long*>(mapped);
     """
     (cpu_project.folder / "count").write_bytes(bytes(8))
     watching = shared + "usleep(20000); const long before = *count; usleep(2000); if (*count != before) abort();"
     busy = (
         shared
         + """
-      const auto work = [](void* none) { for (Index end = now_ns() + 60e9; now_ns() < end;) *count = *count + 1; return none; };
+      const auto work = [](void* none) {
+        for (Index end = now_ns() + 60e9; now_ns() < end;) *count = *count + 1;
+        return none;
+      };
       if (pthread_t thread; calls == 1) pthread_create(&thread, nullptr, work, nullptr);
       usleep(1000);
     """

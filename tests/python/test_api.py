@@ -133,7 +133,7 @@ def test_a_reference_that_cannot_run_in_float64_stands_in_for_its_oracle(device)
         ({"cases": [{"m": 1}]}, "does not fit"),
         ({"baselines": ["eagre"]}, "did you mean 'eager'"),
         ({"baselines": {"mine": (line for line in [])}}, "must be a function or a module"),
-        ({"reference": lambda x, r, lines=(line for line in []): x}, "cannot be sent"),  # noqa: B008
+        ({"reference": lambda x, r, lines=(line for line in []): x}, "cannot be sent"),
         ({"in_place": "y"}, "the arguments are x, r"),
     ],
 )

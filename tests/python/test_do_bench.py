@@ -66,4 +66,4 @@ def test_work_on_another_stream_counts_and_a_synchronising_closure_gets_a_warnin
 
     assert kassay.do_bench_pair(aside, work("cuda", 1), budget=0.1).verdict == "slower"
     with pytest.warns(RuntimeWarning, match="waits for the device"):
-        kassay.do_bench(lambda: heavy()[0][0].item())
+        kassay.do_bench(lambda: float(heavy()[0][0]))

@@ -187,49 +187,43 @@ def test_the_triton_example_rejects_its_broken_variants(examples, device):
     assert "output[2048]" in result.finding("output.wrong", "dropped_tail.py")["observed"]
 
 
+CUDA_KERNEL = """
+extern "C" __global__ void fused(const float* x, const float* r, float* y, int n) {
+  const int i = blockIdx.x * 256 + threadIdx.x;
+  if (i < n) y[i] = fmaxf(x[i] + r[i], 0);
+}
+"""
+
+WITH_CUPY = f"""
+import cupy
+kernel = cupy.RawKernel({CUDA_KERNEL!r}, "fused")
+
+def launch(x, r, y, n):
+    kernel((n // 256 + 1,), (256,), (x, r, y, cupy.int32(n)))
+"""
+
+WITH_LOAD_INLINE = f"""
+from torch.utils.cpp_extension import load_inline
+header = "void launch(long x, long r, long y, int n)"
+cuda = {CUDA_KERNEL!r} + header + "{{ fused<<<n / 256 + 1, 256>>>((float*)x, (float*)r, (float*)y, n); }}"
+cpp = "#include <torch/extension.h>\\n" + header + ";"
+launch = load_inline("fused", cpp, cuda, functions=["launch"], no_implicit_headers=True).launch
+"""
+
+LAUNCHING = """
+class ModelNew(torch.nn.Module):
+    def forward(self, x, r):
+        y = torch.empty_like(x)
+        launch(x.data_ptr(), r.data_ptr(), y.data_ptr(), x.numel())
+        return y
+"""
+
+
 @pytest.mark.gpu
 def test_cupy_and_load_inline_solutions_get_verdicts(examples):
     pytest.importorskip("cupy")
-    body = "(const float* x, const float* r, float* y, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i < n) y[i] = fmaxf(x[i] + r[i], 0); }"
-    write(
-        "with_cupy.py",
-        f"""
-        import cupy
-        kernel = cupy.RawKernel('extern "C" __global__ void fused{body}', "fused")
-        class ModelNew(torch.nn.Module):
-            def forward(self, x, r):
-                y = torch.empty_like(x)
-                kernel((x.numel() // 256 + 1,), (256,), (x.data_ptr(), r.data_ptr(), y.data_ptr(), cupy.int32(x.numel())))
-                return y
-    """,
-    )
-    write(
-        "inline.py",
-        f"""
-        from torch.utils.cpp_extension import load_inline
-        declaration = "void run(long x, long r, long y, int n)"
-        cuda = "__global__ void fused{body}" + declaration + "{{ fused<<<n / 256 + 1, 256>>>((float*)x, (float*)r, (float*)y, n); }}"
-        cpp = "#include <pybind11/pybind11.h>\\n" + declaration + ";"
-        extension = load_inline("fused", cpp, cuda, ["run"], no_implicit_headers=True, with_pytorch_error_handling=False)
-        class ModelNew(torch.nn.Module):
-            def forward(self, x, r):
-                y = torch.empty_like(x)
-                extension.run(x.data_ptr(), r.data_ptr(), y.data_ptr(), x.numel())
-                return y
-    """,
-    )
+    files = [write("with_cupy.py", WITH_CUPY + LAUNCHING), write("inline.py", WITH_LOAD_INLINE + LAUNCHING)]
     problem = write("problem.py", (examples / "triton_residual_relu/problem.py").read_text() + "cases = [{'n': 5001}]")
-    result = run(
-        "compare",
-        problem,
-        "with_cupy.py",
-        "inline.py",
-        "--baselines",
-        "eager",
-        *QUICK,
-        "--launch",
-        "graph",
-        device="cuda",
-    )
-    assert result.verdicts == {"with_cupy.py": "faster", "inline.py": "faster"}, result
+    result = run("compare", problem, *files, "--baselines", "eager", *QUICK, "--launch", "graph", device="cuda")
+    assert result.verdicts == {"with_cupy.py": "faster", "inline.py": "faster"}, result.stdout
     assert result.finding("launch.not_capturable", "inline.py")  # both launch on the default stream

@@ -107,7 +107,7 @@ class TorchArm:
         )
         if len(outputs) != len(self._signature.returned):
             raise FaultError(
-                f"it returned {len(outputs)} values, where the reference returns {len(self._signature.returned)} tensors"
+                f"it returned {len(outputs)} values, and the reference {len(self._signature.returned)} tensors"
             )
         return [
             self._finished(one, expected, slot) for one, expected in zip(outputs, self._signature.returned, strict=True)

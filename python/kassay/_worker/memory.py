@@ -9,14 +9,14 @@ import torch
 
 from kassay._worker.signature import Shared
 
-_WORTH_RELEASING = 256 << 20
+WORTH_RELEASING = 256 << 20
 _MOST_HELD_BYTES = 512 << 20
-_MOST_HELD_RESULTS = 8
+_MOST_HELD_RESULTS = 32
 
 
 def release_cache(device: torch.device) -> None:
     """Gives a large cache of free blocks back to the GPU, where other processes need it."""
-    if device.type == "cuda" and torch.cuda.memory_reserved() - torch.cuda.memory_allocated() > _WORTH_RELEASING:
+    if device.type == "cuda" and torch.cuda.memory_reserved() - torch.cuda.memory_allocated() > WORTH_RELEASING:
         torch.cuda.empty_cache()
 
 
@@ -54,7 +54,9 @@ class ResultPlaces:
         _ = [torch.full((size,), 0xFF, dtype=torch.uint8, device=self._device) for size in self._sizes]
 
     def hold(self, results: object) -> None:
-        self._held.append(results)
+        # Small results would all share a few lines of memory, and so a part of the L2 cache, without the spacer.
+        spacer = torch.empty(self._random.randrange(1 << 14), dtype=torch.uint8, device=self._device)
+        self._held.append((results, spacer))
         if len(self._held) > self._capacity:
             del self._held[self._random.randrange(len(self._held))]
 

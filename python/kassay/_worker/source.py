@@ -8,7 +8,7 @@ import torch
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from kassay._worker.failures import FaultError
-from kassay._worker.memory import release_cache
+from kassay._worker.memory import WORTH_RELEASING, release_cache
 from kassay._worker.problems import PUBLIC_SEED, Problem
 from kassay._worker.signature import Access, Placeholder, Returned, Shared, Signature, dense_strides, same_layout
 
@@ -56,7 +56,8 @@ class Source:
         self._copy_arguments(self._slots[slot][:count], seed)
         for gradient in self._slots[slot][count:]:
             gradient.normal_()
-        release_cache(self._problem.device)
+        if sum(tensor.nbytes for tensor in self._slots[slot]) > WORTH_RELEASING:  # asking the allocator is slow
+            release_cache(self._problem.device)
 
     def _copy_arguments(self, targets: list[torch.Tensor], seed: int) -> None:
         made = _tensors_in(self._problem.inputs(self._problem.cases[self._signature.case], seed))
