@@ -83,14 +83,18 @@ class Subject:
         return max(0, round((slowdown - intercept) / slope))
 
 
-def tally(title: str, candidates: Sequence[Json]) -> list[object]:
+def count_verdicts(candidates: Sequence[Json]) -> str:
     verdicts = Counter(one["verdict"] for one in candidates)
+    return ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+
+
+def tally(title: str, candidates: Sequence[Json]) -> list[object]:
     estimates = [one["speedup"]["estimate"] for one in candidates]
     cases = [one["cases"][0] for one in candidates]
     return [
         title,
         f"{statistics.median(case['time_us'] for case in cases):.2f}",
-        ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()),
+        count_verdicts(candidates),
         f"{statistics.median(estimates):.4f} ({min(estimates):.4f} to {max(estimates):.4f})",
         sum(one["speedup"]["low"] <= 1 <= one["speedup"]["high"] for one in candidates),
         f"{statistics.median(case['measuring_s'] for case in cases):.2f}",
@@ -133,18 +137,15 @@ def verdicts(runs: int) -> None:
 
 
 def processes() -> None:
-    """What a process's own memory and code addresses do to a short kernel, which more rounds cannot average out."""
-    copies = 12
-    cases = [{"n": n} for n in (128, 4096, 1 << 20)]
-    options = ("--resolution", "0%", "--budget", "4s")
-    native = compare(example(RELU), cases, *[RELU / "fused.cu"] * copies, "--baselines", RELU / "fused.cu", *options)
+    """What its process does to a short kernel's time, which more rounds cannot average out."""
+    copies = 10
     rows = []
-    for index, case in enumerate(cases):
-        results = [one["cases"][index] for one in native["candidates"]]
-        times = [1000 * result["time_us"] for result in results]
-        verdicts = Counter(result["verdict"] for result in results)
-        rows.append([case["n"], f"{statistics.median(times):.0f}", f"{max(times) - min(times):.0f}", dict(verdicts)])
-    print_table([f"n, in {copies} identical processes", "time, ns", "range, ns", "verdicts"], rows)
+    for kernel in [RELU / "fused.cu", RELU / "two_pass.cu"]:
+        options = ("--baselines", kernel, "--resolution", "0%", "--budget", "3s")
+        candidates = compare(example(RELU), [{"n": 4096}], *[kernel] * copies, *options)["candidates"]
+        times = [1000 * one["cases"][0]["time_us"] for one in candidates]
+        rows.append([kernel.name, f"{min(times):.0f} to {max(times):.0f}", count_verdicts(candidates)])
+    print_table([f"4096 elements, in {copies} processes", "time, ns", "verdicts against itself"], rows)
 
 
 def speed(runs: int) -> None:

@@ -30,9 +30,9 @@ auto explained(const nb::callable& explain, Action action) {
 Case case_from(const nb::handle& described) {
   using TensorFields = std::tuple<std::string, std::string, std::vector<std::int64_t>, std::string>;
   using Fields = std::tuple<std::string, std::vector<std::pair<std::string, std::int64_t>>,
-                            std::vector<TensorFields>, std::string>;
-  const auto [title, axes, tensors, signature] = nb::cast<Fields>(described);
-  Case sizes{.name = title, .signature = signature};
+                            std::vector<TensorFields>, std::string, std::string>;
+  const auto [title, axes, tensors, signature, undeclared_writes] = nb::cast<Fields>(described);
+  Case sizes{.name = title, .signature = signature, .undeclared_writes = undeclared_writes};
   for (const auto& [axis, size] : axes) sizes.axes.push_back({axis, size});
   for (const auto& [tensor, spelling, shape, access] : tensors) {
     const auto dtype = parse_dtype(spelling);

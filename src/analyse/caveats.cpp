@@ -25,23 +25,33 @@ std::string what_would_decide(const Speedup& speedup, const Settings& settings, 
                      std::ceil(std::max(budget, settings.budget).count()));
 }
 
+Finding totals_disagree(const CaseEvidence& facts, const Comparison& comparison) {
+  return {"timing.totals_disagree", Severity::warning,
+          fmt::format("{}: the typical round says '{}' ({:.3f}×), but the total times give {:.3f}×",
+                      facts.sizes.name, name(comparison.claim), comparison.speedup.estimate,
+                      comparison.totals.estimate),
+          "some calls are far slower than the rest; find them in the record's samples.csv"};
+}
+
 Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
   const CaseEvidence& facts = evidence.cases[result.index];
   const Comparison& comparison = result.comparison;
-  if (comparison.claim != comparison.verdict) {
-    return {"timing.totals_disagree", Severity::warning,
-            fmt::format("{}: the typical round says '{}' ({:.3f}×), but the total times give {:.3f}×",
-                        facts.sizes.name, name(comparison.claim), comparison.speedup.estimate,
-                        comparison.totals.estimate),
-            "some calls are far slower than the rest; find them in the record's samples.csv"};
+  if (comparison.claim != comparison.verdict) return totals_disagree(facts, comparison);
+  if (result.doubt == Doubt::within_process_floor) {
+    return {
+        "timing.process_floor", Severity::note,
+        fmt::format(
+            "{}: it reads {:.3f}×, but the same code can differ by that much from one process to the next",
+            facts.sizes.name, comparison.speedup.estimate),
+        "time a larger case, or repeat the run: each has processes of its own"};
   }
-  if (comparison.verdict != result.verdict && facts.is_blind) {
+  if (result.doubt == Doubt::blind_case) {
     return {"timing.unearned", Severity::warning,
             fmt::format("{}: it reads {:.3f}×, but a kernel that computes nothing would pass this case too",
                         facts.sizes.name, comparison.speedup.estimate),
             "mend the problem, as the warning about it says"};
   }
-  if (comparison.verdict != result.verdict) {
+  if (result.doubt == Doubt::unconfirmed_by_call_time) {
     return {"timing.unconfirmed", Severity::warning,
             fmt::format("{}: events read {:.3f}×, but the call time shows no such saving", facts.sizes.name,
                         comparison.speedup.estimate),
@@ -86,6 +96,10 @@ std::vector<Finding> caveats_for(const Evidence& evidence, const CandidateResult
   std::vector<Finding> findings;
   for (const CaseResult& result : candidate.cases) {
     if (result.verdict == Verdict::inconclusive) findings.push_back(why_inconclusive(evidence, result));
+    if (result.verdict == Verdict::faster &&
+        result.comparison.totals.estimate < 1) {  // by too few calls to be sure
+      findings.push_back(totals_disagree(evidence.cases[result.index], result.comparison));
+    }
     if (auto finding = call_time_disagrees(evidence, result)) findings.push_back(*finding);
   }
   if (auto finding = flags_differ(evidence, candidate)) findings.push_back(*finding);

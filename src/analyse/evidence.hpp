@@ -84,6 +84,8 @@ struct Sample {
   std::uint64_t draw = 0;
   Nanos time{};
   bool gate_expired = false;
+  /// The most device activities in one call of the turn.
+  std::optional<std::size_t> activities;
 };
 
 struct Measurement {

@@ -1,6 +1,7 @@
 #include "analyse/result.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analyse/caveats.hpp"
 #include "analyse/decision.hpp"
@@ -11,14 +12,29 @@ namespace {
 /// Call times come from a few rounds, and vary by some percent from one process to the next.
 constexpr double call_time_margin = 0.10;
 
+/// Identical code in another process reads a few nanoseconds apart, and each gap between two of its kernels
+/// about 0.2 µs apart, for the process's whole life. No number of rounds averages that out. Measured on an
+/// H100, by `benchmarks/timing.py --only processes`.
+Nanos process_floor(const Sample& sample, Timer timer) {
+  constexpr Nanos per_call{20};
+  constexpr Nanos per_gap{250};
+  const std::size_t activities = sample.activities.value_or(2);  // events cannot count them
+  if (timer == Timer::host || activities == 0) return {};
+  return per_call + per_gap * static_cast<double>(activities - 1);
+}
+
 /// One case's samples by arm.
 struct Timings {
   std::vector<Series> timed;
   std::vector<Series> call_time;
+  std::vector<Nanos> floors;
 
-  Timings(const Measurement& measurement, std::size_t arms) : timed(arms), call_time(arms) {
+  Timings(const Measurement& measurement, std::size_t arms) : timed(arms), call_time(arms), floors(arms) {
     for (const Sample& sample : measurement.samples) {
-      if (sample.phase == Phase::timed) add_sample(timed.at(sample.arm), sample);
+      if (sample.phase == Phase::timed) {
+        add_sample(timed.at(sample.arm), sample);
+        floors[sample.arm] = std::max(floors[sample.arm], process_floor(sample, measurement.plan.timer));
+      }
       // Call by call, since a turn's first call meets a host that has just woken up.
       if (sample.phase == Phase::call_time) call_time.at(sample.arm).push_back({sample.time, 1});
     }
@@ -26,7 +42,7 @@ struct Timings {
   }
 
   [[nodiscard]] ArmTimes of(std::size_t arm) const {
-    return {arm, typical_time(timed[arm]), typical_time(call_time[arm])};
+    return {arm, typical_time(timed[arm]), typical_time(call_time[arm]), floors[arm]};
   }
 };
 
@@ -45,6 +61,28 @@ bool call_time_confirms(const CaseResult& result) {
   return rival.call_time - result.candidate.call_time >= (rival.time - result.candidate.time) / 2;
 }
 
+/// The speedup's interval, had either arm been in its luckiest process.
+Interval in_any_process(const CaseResult& result) {
+  const auto at_best = [](const ArmTimes& arm) {
+    return std::max(1 - arm.process_floor / std::max(arm.time, Nanos{1}), 1e-9);
+  };
+  Interval widened{HUGE_VAL, result.comparison.speedup.high / at_best(result.candidate)};
+  for (std::size_t i = 0; i < result.baselines.size(); ++i) {
+    widened.low = std::min(widened.low, result.comparison.each[i].low * at_best(result.baselines[i]));
+  }
+  return widened;
+}
+
+Doubt doubt_about(const CaseResult& result, const CaseEvidence& facts, double margin) {
+  const Verdict claim = result.comparison.verdict;
+  if (claim != Verdict::faster && claim != Verdict::slower) return Doubt::none;
+  if (decide(in_any_process(result), margin) != claim) return Doubt::within_process_floor;
+  if (claim == Verdict::slower) return Doubt::none;
+  if (facts.is_blind) return Doubt::blind_case;
+  const bool unconfirmed = facts.measurement->plan.timer == Timer::events && !call_time_confirms(result);
+  return unconfirmed ? Doubt::unconfirmed_by_call_time : Doubt::none;
+}
+
 CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timings& timings,
                         std::size_t candidate) {
   CaseResult result{
@@ -56,11 +94,8 @@ CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timin
   }
   const Criteria criteria = criteria_for(evidence.settings, evidence.cases.size(), baselines.size());
   result.comparison = compare(timings.timed[candidate], baselines, criteria).value();
-  result.verdict = result.comparison.verdict;
-  const CaseEvidence& facts = evidence.cases[index];
-  const bool unconfirmed = facts.measurement->plan.timer == Timer::events && !call_time_confirms(result);
-  if (result.verdict == Verdict::faster && (facts.is_blind || unconfirmed))
-    result.verdict = Verdict::inconclusive;
+  result.doubt = doubt_about(result, evidence.cases[index], criteria.margin);
+  result.verdict = result.doubt == Doubt::none ? result.comparison.verdict : Verdict::inconclusive;
   const double per_call =
       std::ranges::min(result.baselines, {}, &ArmTimes::call_time).call_time / result.candidate.call_time;
   result.per_call = decide({per_call, per_call}, call_time_margin);

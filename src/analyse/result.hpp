@@ -10,7 +10,12 @@ struct ArmTimes {
   std::size_t arm = 0;
   Nanos time{};
   Nanos call_time{};
+  /// How much of `time` may be owed to the arm's process, and not to its code.
+  Nanos process_floor{};
 };
+
+/// Why a claim that the statistics support is not made.
+enum class Doubt { none, blind_case, unconfirmed_by_call_time, within_process_floor };
 
 struct CaseResult {
   std::size_t index = 0;
@@ -21,6 +26,7 @@ struct CaseResult {
   Comparison comparison;
   /// Who wins by call time: `faster`, `slower`, or `inconclusive` for anything close.
   Verdict per_call = Verdict::inconclusive;
+  Doubt doubt = Doubt::none;
   Verdict verdict = Verdict::inconclusive;
 };
 

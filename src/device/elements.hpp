@@ -102,8 +102,10 @@ KASSAY_HOST_DEVICE void convert_element(const Conversion& conversion, std::size_
   if (conversion.direction == Conversion::Direction::narrow) {
     narrow = narrowed<T>(wide);
   } else {
-    wide = static_cast<double>(narrow) *
-           (1 + conversion.jitter * (2 * RandomBits(conversion.seed, index).unit64() - 1));
+    wide = static_cast<double>(narrow);
+    // A whole number is most likely exact, and meant to be: a mask, a position, a count.
+    if (wide != floor(wide))
+      wide *= 1 + conversion.jitter * (2 * RandomBits(conversion.seed, index).unit64() - 1);
   }
 }
 
@@ -113,6 +115,8 @@ KASSAY_HOST_DEVICE void contrast_element(Actual actual, Expected expected, std::
   bool missed = false;
   if constexpr (std::is_integral_v<Actual>) {
     missed = actual != expected;
+    if (missed)
+      sum.largest = fmax(sum.largest, fabs(static_cast<double>(actual) - static_cast<double>(expected)));
   } else {
     const auto got = static_cast<double>(actual);
     const auto want = static_cast<double>(expected);

@@ -48,6 +48,8 @@ struct TurnReading {
   /// Gates that gave up before the host had finished: it synchronised, or was slow.
   std::size_t expired_gates = 0;
   std::optional<std::size_t> peak_bytes;
+  /// The most kernels, copies and memsets in one call; only CUPTI can tell.
+  std::optional<std::size_t> activities;
 };
 
 struct TimerSupport {

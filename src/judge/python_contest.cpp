@@ -149,6 +149,14 @@ void prepare_python(Contest& contest, const Job& job, const Progress& progress) 
 
   // The problem's own faults show here first, before an arm can be blamed for them.
   contest.admit(describe_cases(*source, job), [](const Case& sizes) { return 2 * sizes.bytes(); });
+  for (const CaseEvidence& facts : contest.evidence.cases) {
+    if (facts.sizes.undeclared_writes.empty()) continue;
+    contest.observe(
+        {"problem.unchecked_write", Severity::warning,
+         fmt::format("the reference overwrites {}, which is not checked, so a candidate may skip that work",
+                     facts.sizes.undeclared_writes),
+         "if it is a result, list it in in_place"});
+  }
   contest.source = inputs_from(std::move(source));
   try {
     oracle->finish_load();

@@ -21,16 +21,16 @@ void Table::deal(std::uint64_t first_draw, std::size_t calls) {
 
 TurnReading Table::play(Worker& worker, std::uint64_t first_draw, const TurnPlan& plan, Seconds timeout) {
   const std::uint64_t key = secret_.seed("turn", turns_++);
+  if (!std::exchange(guards_intact_, false)) arena_.restore_guards();
   deal(first_draw, plan.calls);
   arena_.poison(plan.calls, secret_.seed("poison", turns_));
   const auto before = arena_.fingerprint(plan.calls, key);  // which also leaves the device idle
   TurnReading reading = worker.ask(plan, timeout).reading;
   const auto after = arena_.fingerprint(plan.calls, key);
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (before[i] == after[i]) continue;
-    arena_.restore_guards();
-    throw ArmFailure(arena_.damage(i));
+    if (before[i] != after[i]) throw ArmFailure(arena_.damage(i));
   }
+  guards_intact_ = true;
   return reading;
 }
 

@@ -33,6 +33,8 @@ class Table {
   const Roster* roster_;
   Secret secret_;
   std::uint64_t turns_ = 0;
+  /// False after a turn that failed, whose arm may have written anywhere.
+  bool guards_intact_ = true;
 };
 
 }  // namespace kassay

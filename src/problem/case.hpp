@@ -68,6 +68,8 @@ struct Case {
   /// What a Python worker needs besides: how tensors and other values make up the arguments. Opaque to the
   /// judge.
   std::string signature;
+  /// The arguments that a Python reference overwrites although the problem does not declare them.
+  std::string undeclared_writes;
 
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] std::size_t result_bytes() const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "qualify/tolerance.hpp"
 
 namespace kassay {
 namespace {
@@ -28,7 +29,7 @@ void widen_inputs(const Arena& inputs, const Arena& exact, double jitter, std::u
     if (!tensors[i].is_read()) continue;
     // The low bits of a seed only permute indices, so tensors differ in the high ones.
     convert(inputs.device(), tensors[i], inputs.strip(i), exact.strip(i),
-            {.jitter = jitter, .seed = seed + (i << 40U)});
+            {.jitter = std::min(jitter, jitter_of(tensors[i].dtype)), .seed = seed + (i << 40U)});
   }
   exact.poison(1, seed);
 }

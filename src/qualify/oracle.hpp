@@ -20,7 +20,7 @@ class Oracle {
     Vault disturbed;
   };
 
-  /// For the inputs in the arena's first slot, each multiplied by 1 ± `jitter` for the disturbed answer.
+  /// For the inputs in the arena's first slot, each disturbed by at most `jitter` for the second answer.
   /// A failure is an ArmFailure if the oracle is optional, and otherwise a UsageError.
   [[nodiscard]] Answer consult(const Arena& inputs, double jitter, std::uint64_t seed);
 

@@ -51,7 +51,8 @@ void check_signal(Contest& contest, CaseEvidence& facts, const Tolerance& tolera
   std::size_t blind = 0;
   const std::vector<Tensor> outputs = sizes.results();
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (!is_floating(outputs[i].dtype) || outputs[i].elements() == 0 || tolerance[i].rms < tolerance[i].scale)
+    if (!is_floating(outputs[i].dtype) || outputs[i].elements() == 0 ||
+        2 * tolerance[i].rms < tolerance[i].scale)
       continue;
     facts.is_blind |= ++blind == outputs.size();
     contest.observe(

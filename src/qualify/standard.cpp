@@ -23,8 +23,13 @@ Contrast contrast_of(const Tensor& tensor, const Strip& actual, const Strip& exp
 Standard::Standard(Oracle& oracle, const Arena& inputs, std::uint64_t seed)
     : device_(&inputs.device()), sizes_(inputs.sizes()), outputs_(sizes_.results()) {
   // One disturbance serves all outputs: the coarsest one's, whose effect scales down linearly for the others.
-  double jitter = 0;
-  for (const Tensor& output : outputs_) jitter = std::max(jitter, jitter_of(output.dtype));
+  double of_inputs = 0;
+  double of_outputs = 0;
+  for (const Tensor& tensor : sizes_.tensors) {
+    if (tensor.is_read()) of_inputs = std::max(of_inputs, jitter_of(tensor.dtype));
+    if (tensor.is_result()) of_outputs = std::max(of_outputs, jitter_of(tensor.dtype));
+  }
+  const double jitter = of_outputs > 0 ? std::min(of_inputs, of_outputs) : of_inputs;
   try {
     Oracle::Answer answer = oracle.consult(inputs, jitter, seed);
     exact_.emplace(std::move(answer.exact));
@@ -32,10 +37,12 @@ Standard::Standard(Oracle& oracle, const Arena& inputs, std::uint64_t seed)
     start_from_floors();
     const Results disturbed = answer.disturbed.results();
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      if (!is_floating(outputs_[i].dtype)) continue;
-      const Limits room =
-          room_for(measure(against_expected(i, disturbed[i], tolerance_[i])), outputs_[i].elements());
-      tolerance_[i] = tolerance_[i].covering(room.times(jitter_of(outputs_[i].dtype) / jitter));
+      const Deviation change = measure(against_expected(i, disturbed[i], tolerance_[i]));
+      const double own = jitter_of(outputs_[i].dtype);
+      tolerance_[i] = tolerance_[i].covering(
+          room_for(change, outputs_[i].elements()).times(own < jitter ? own / jitter : 1));
+      if (!is_floating(outputs_[i].dtype) && jitter > 0 && change.largest == 1)
+        tolerance_[i].off_by_one = 3 * change.misses;
     }
   } catch (const ArmFailure& failure) {
     const std::string_view cause = trim(failure.finding().observed);
@@ -102,7 +109,7 @@ void Standard::calibrate(const Results& trusted, const Tolerance& earlier) {
     Limits& limits = tolerance_[i];
     limits = exact_ ? limits.covering(
                           room_for(measure(against_expected(i, trusted[i], limits)), outputs_[i].elements()))
-                    : plausible_limits(limits);
+                    : stand_in_limits(limits);
     if (!earlier.empty()) limits = limits.covering(earlier[i]);
   }
 }

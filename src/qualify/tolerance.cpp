@@ -22,11 +22,13 @@ double floor_of(DType dtype) {
 }  // namespace
 
 Limits Limits::covering(const Limits& other) const {
-  return {std::max(scale, other.scale), std::max(rms, other.rms), std::max(worst, other.worst)};
+  return {std::max(scale, other.scale), std::max(rms, other.rms), std::max(worst, other.worst),
+          std::max(off_by_one, other.off_by_one)};
 }
 
 bool Limits::admit(const Deviation& deviation, std::size_t elements) const {
-  return deviation.misses == 0 && rms_of(deviation, elements) <= rms;
+  const bool rounded_otherwise = deviation.misses <= off_by_one && deviation.largest == 1;
+  return (deviation.misses == 0 || rounded_otherwise) && rms_of(deviation, elements) <= rms;
 }
 
 double rms_of(const Deviation& deviation, std::size_t elements) {
@@ -51,6 +53,13 @@ Limits floor_limits(DType dtype, const Deviation& values, std::size_t elements) 
 
 Limits room_for(const Deviation& honest, std::size_t elements) {
   return {.rms = 3 * rms_of(honest, elements), .worst = 2 * 3 * honest.worst};
+}
+
+Limits stand_in_limits(const Limits& floor) {
+  // As wide as bfloat16's floor, which has room for TF32; and for the narrow types, a few units in the last
+  // place.
+  if (floor.rms == 0) return floor;
+  return floor.times(std::clamp(floor_of(DType::bfloat16) * floor.scale / floor.rms, 4.0, plausible_factor));
 }
 
 Limits plausible_limits(const Limits& without_baseline) {

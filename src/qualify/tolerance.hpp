@@ -13,16 +13,20 @@
 
 namespace kassay {
 
-/// For one output. An integer output has none: it must be equal.
+/// For one output.
 struct Limits {
   /// RMS(o).
   double scale = 0;
   double rms = 0;
   double worst = 0;
+  /// An integer output has this limit alone: how many elements may have been rounded the other way.
+  std::uint64_t off_by_one = 0;
 
   /// The greater of each.
   [[nodiscard]] Limits covering(const Limits& other) const;
-  [[nodiscard]] Limits times(double factor) const { return {scale, rms * factor, worst * factor}; }
+  [[nodiscard]] Limits times(double factor) const {
+    return {scale, rms * factor, worst * factor, off_by_one};
+  }
   [[nodiscard]] bool admit(const Deviation& deviation, std::size_t elements) const;
 };
 
@@ -45,6 +49,9 @@ constexpr double plausible_factor = 256;
 
 /// The trusted baseline's own error widens the limits, so it has to meet these looser ones first.
 [[nodiscard]] Limits plausible_limits(const Limits& without_baseline);
+
+/// Where the trusted baseline stands in for the oracle, and its own error is unknown.
+[[nodiscard]] Limits stand_in_limits(const Limits& floor);
 
 /// For a result against the trusted baseline's, which may itself use up a third of the limits.
 [[nodiscard]] inline Limits screening_limits(const Limits& limits) { return limits.times(2.0 / 3); }

@@ -39,6 +39,7 @@ Json arm_in_case(const Qualification& seen, const ArmTimes* times) {
   };
   return {{"time_us", micros(&ArmTimes::time)},
           {"call_time_us", micros(&ArmTimes::call_time)},
+          {"process_floor_us", micros(&ArmTimes::process_floor)},
           {"first_call_us", Micros(seen.first_call).count()},
           {"peak_bytes", seen.peak_bytes},
           {"errors", seen.errors}};

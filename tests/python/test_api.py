@@ -92,6 +92,50 @@ def test_a_declared_argument_may_be_overwritten_and_is_checked_if_the_reference_
     assert "x[0]" in observed(result, "idle", "output.wrong")
 
 
+def test_a_write_that_counts_no_version_is_checked_and_an_undeclared_one_gets_a_warning():
+    def normalise(x, mean, cache):
+        cache.add_(1)
+        return torch.nn.functional.batch_norm(x, mean, torch.ones(8), training=True)
+
+    candidates = {"right": normalise, "wrong": lambda x, mean, cache: (normalise(x, mean, cache), mean.fill_(1))[0]}
+    shapes = [(32, 8), (8,), (8,)]
+    result = kassay.check(
+        candidates, reference=normalise, inputs=lambda: list(map(torch.randn, shapes)), in_place="mean", device="cpu"
+    )
+    assert [one.verdict for one in result.candidates] == ["qualified", "rejected"]
+    assert "overwrites cache" in observed(result, "right", "problem.unchecked_write")
+
+
+def test_exact_inputs_do_not_widen_the_limits_and_a_quantiser_may_round_the_other_way(device):
+    def quantise(x, mask, position, scale=lambda x: x / (5 / 127)):
+        y = torch.where(mask == 1, 1.3 * x, x) * position.cos()
+        return y.bfloat16(), scale(x.clamp(-5, 5)).round().to(torch.int8)
+
+    candidates = {
+        "rounding": lambda *inputs: quantise(*inputs, scale=lambda x: x * (127 / 5 * (1 + 1e-6))),
+        "unmasked": lambda x, mask, position: quantise(x, 0 * mask, position),
+        "shifted": lambda *inputs: quantise(*inputs, scale=lambda x: x * (127 / 5) + 0.01),
+    }
+
+    def inputs(n=1 << 20):
+        return torch.randn(n), (torch.rand(n) < 0.1).float(), 4000 * torch.rand(n)
+
+    result = kassay.compare(candidates, reference=quantise, inputs=inputs, device=device, **QUICKLY)
+    assert [one.verdict == "rejected" for one in result.candidates] == [False, True, True], result
+
+
+def test_an_arm_may_keep_one_buffer_for_its_results(device):
+    kept = {}
+
+    def reusing(x, r):
+        return torch.add(x, r, out=kept.setdefault("y", torch.empty_like(x))).relu_()
+
+    result = kassay.compare(
+        reusing, reference=reference, inputs=pair, cases=[1 << 18], device=device, **QUICKLY | {"cache": "rotating"}
+    )
+    result.assert_qualified()
+
+
 def test_a_view_in_place_of_a_copy_pays_for_the_copy(device):
     result = kassay.compare(
         {"view": torch.t},
@@ -118,9 +162,9 @@ def test_the_oracle_is_more_exact_than_a_reference_that_casts_to_float32():
 def test_a_reference_that_cannot_run_in_float64_stands_in_for_its_oracle(device):
     def fussy(x, r):
         assert x.element_size() == 4
-        return reference(x, r)
+        return reference(x, r).bfloat16()
 
-    candidates = {"right": reference, "wrong": lambda x, r: torch.relu(x)}
+    candidates = {"right": lambda x, r: reference(x.bfloat16(), r.bfloat16()), "wrong": lambda x, r: 1.1 * fussy(x, r)}
     result = kassay.compare(candidates, reference=fussy, inputs=pair, cases=[100], device=device, **QUICKLY)
     assert [one.verdict == "rejected" for one in result.candidates] == [False, True]
     assert "AssertionError" in observed(result, "right", "oracle.fallback")

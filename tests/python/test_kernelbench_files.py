@@ -144,7 +144,7 @@ def test_a_missing_pytorch_says_what_to_install(tmp_path):
 def test_the_verdict_is_against_the_fastest_baseline_and_a_wrong_one_is_dropped(device):
     """The candidate patches torch, which no other arm may notice."""
     problem = write("problem.py", PROBLEM + "cases = [{'batch': 8}, {'features': 32}]")
-    slowed = "[self.linear(x) for _ in range({})]; " + RIGHT
+    slowed = "assert x.shape == (batch, features); [self.linear(x) for _ in range({})]; " + RIGHT
     candidate = solution("candidate", slowed.format(100), "torch.Tensor.__add__ = torch.relu = None")
     own = [solution("slow", "assert torch.relu; " + slowed.format(400)), solution("wrong", RIGHT + " * 2")]
     baselines = ",".join(["eager", "compile", *own])

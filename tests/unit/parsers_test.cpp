@@ -74,14 +74,15 @@ TEST(Spans, RunFromACallsFirstWorkToItsLastOverAllStreams) {
                                        {work, 61, 100},  {work, 62, 70},   {mark, 110, 111},
                                        {work, 112, 150}, {mark, 151, 152}, {work, 155, 158},
                                        {gate, 156, 160}, {work, 165, 170}, {mark, 180, 181}};
-  EXPECT_THAT(spans_of({trace.rbegin(), trace.rend()}, {.calls = 2, .gate_bound = Nanos(1)}),
+  EXPECT_THAT(spans_of({trace.rbegin(), trace.rend()}, {.calls = 2, .gate_bound = Nanos(1)}).times,
               ElementsAre(Nanos(39), Nanos(15)));
+  EXPECT_EQ(spans_of(trace, {.calls = 2, .gate_bound = Nanos(1)}).activities, 2);
 }
 
 TEST(Spans, BackToBackCallsShareTheMarksBetweenThem) {
   const std::vector<Activity> trace = {{mark, 1, 2},   {work, 3, 10},  {mark, 11, 12},
                                        {mark, 13, 14}, {work, 15, 20}, {mark, 30, 31}};
-  EXPECT_THAT(spans_of(trace, {.calls = 3, .cache = CacheState::rotating}),
+  EXPECT_THAT(spans_of(trace, {.calls = 3, .cache = CacheState::rotating}).times,
               ElementsAre(Nanos(7), Nanos(0), Nanos(5)));
 }
 

@@ -22,6 +22,7 @@ class _Slot:
     """Of the forward pass, while a backward pass waits to be timed."""
     results: list[torch.Tensor] = field(default_factory=list)
     graph: tuple[Any, list[torch.Tensor]] | None = None
+    is_staged: bool = False
 
 
 class TorchArm:
@@ -31,6 +32,7 @@ class TorchArm:
         self._build = build
         self._models: dict[int, tuple[Any, int]] = {}
         self._slots: list[_Slot] = []
+        self._reuses_results = False
         self._select(0)  # now, while the other workers build theirs
 
     def _select(self, case: int) -> None:
@@ -75,6 +77,7 @@ class TorchArm:
         if self._signature.phase == "backward":
             self._stage_backward(slot)
         self._places.poison_next()
+        slot.is_staged = True
 
     def _stage_backward(self, slot: _Slot) -> None:
         pairs = zip(self._forward(slot), self._signature.returned, strict=True)
@@ -99,6 +102,8 @@ class TorchArm:
     def call(self, index: int) -> None:
         slot = self._slots[index]
         slot.results = self._backward(slot) if self._signature.phase == "backward" else self._forward(slot)
+        if self._reuses_results and sum(one.is_staged for one in self._slots) > 1:
+            slot.results = [result.clone() for result in slot.results]  # back to back, the next call would overwrite it
 
     def _forward(self, slot: _Slot) -> list[torch.Tensor]:
         returned = self._run_model(slot.arguments)
@@ -153,8 +158,9 @@ class TorchArm:
         results = [result.detach() for result in slot.results]
         for target, result in zip(slot.tensors[len(slot.tensors) - len(results) :], results, strict=True):
             target.copy_(result)
-        self._places.hold(results)
-        slot.arguments, slot.outputs, slot.results = [], [], []
+        shared = {tensor.data_ptr() for tensor in slot.tensors}
+        self._places.hold([result for result in results if result.untyped_storage().data_ptr() not in shared])
+        slot.arguments, slot.outputs, slot.results, slot.is_staged = [], [], [], False
 
     def capture(self, count: int) -> None:
         if self._signature.phase == "backward":
@@ -169,7 +175,7 @@ class TorchArm:
                 graph.capture_begin()
                 results = self._forward(slot)
                 graph.capture_end()
-                slot.graph = graph, results
+                slot.graph, slot.is_staged = (graph, results), False
 
     def replay(self, index: int) -> None:
         slot = self._slots[index]
@@ -178,7 +184,8 @@ class TorchArm:
         graph.replay()
 
     def release_memory(self) -> int | None:
-        self._places.release()
+        is_kept = self._places.release()
+        self._reuses_results |= is_kept and bool(self._slots) and self._slots[0].graph is None
         if self._device.type != "cuda":
             return None
         release_cache(self._device)

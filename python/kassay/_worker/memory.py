@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 import torch
+from torch.multiprocessing.reductions import StorageWeakRef
 
 from kassay._worker.signature import Shared
 
@@ -48,17 +49,21 @@ class ResultPlaces:
         self._capacity = min(_MOST_HELD_RESULTS, _MOST_HELD_BYTES // max(1, sum(self._sizes)))
         self._held: list[object] = []
         self._random = random.Random()
+        self._latest: list[StorageWeakRef] = []
 
     def poison_next(self) -> None:
         """The blocks freed here are the likeliest to come next, so an element that is left unwritten is NaN."""
         _ = [torch.full((size,), 0xFF, dtype=torch.uint8, device=self._device) for size in self._sizes]
 
-    def hold(self, results: object) -> None:
+    def hold(self, results: Sequence[torch.Tensor]) -> None:
+        self._latest = [StorageWeakRef(result.untyped_storage()) for result in results]
         # Small results would all share a few lines of memory, and so a part of the L2 cache, without the spacer.
         spacer = torch.empty(self._random.randrange(1 << 14), dtype=torch.uint8, device=self._device)
         self._held.append((results, spacer))
         if len(self._held) > self._capacity:
             del self._held[self._random.randrange(len(self._held))]
 
-    def release(self) -> None:
+    def release(self) -> bool:
+        """Returns whether the arm itself keeps a result, and so may write the next one over it."""
         self._held.clear()
+        return not all(storage.expired() for storage in self._latest)

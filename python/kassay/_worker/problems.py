@@ -99,6 +99,7 @@ class FileProblem(Problem):
             if not callable(self._names.get(name)):
                 raise FaultError(f"a KernelBench problem defines Model and get_inputs, and this file has no {name}")
         self._names.setdefault("get_init_inputs", lambda: [])
+        self._namespaces = [self._names]
         super().__init__(self._names, device)
         known = {*self._names, *self._parameters("get_inputs"), *self._parameters("get_init_inputs")}
         for name in {name for case in self.cases for name in case} - known:
@@ -108,7 +109,8 @@ class FileProblem(Problem):
         self._defaults = {name: self._names[name] for case in self.cases for name in case if name in self._names}
 
     def select(self, case: dict[str, Any]) -> None:
-        self._names.update({name: case.get(name, default) for name, default in self._defaults.items()})
+        for names in self._namespaces:
+            names.update({name: case.get(name, default) for name, default in self._defaults.items()})
 
     def reference(self, case: dict[str, Any]) -> Any:
         return self._construct(self._names["Model"], case)
@@ -118,7 +120,8 @@ class FileProblem(Problem):
         inherited = {
             name: value for name, value in self._names.items() if name != "ModelNew" and not name.startswith("__")
         }
-        model = vars(_run_file(path, "kassay_arm", inherited)).get("ModelNew")
+        self._namespaces.append(vars(_run_file(path, "kassay_arm", inherited)))
+        model = self._namespaces[-1].get("ModelNew")
         if not callable(model):
             raise FaultError(f"{path.name} defines no ModelNew, the module that takes the place of the problem's Model")
         return lambda case: self._construct(model, case)

@@ -74,6 +74,7 @@ class Signature:
     """In a backward pass, whose gradient each result is: an argument's by its tensor, a parameter's by name."""
     parameters: list[str]
     """The names of all the reference's parameters, in order."""
+    undeclared_writes: list[str]
 
     def encode(self) -> str:
         text = base64.b64encode(pickle.dumps(self)).decode()

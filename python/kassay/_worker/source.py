@@ -14,7 +14,7 @@ from kassay._worker.signature import Access, Placeholder, Returned, Shared, Sign
 
 GRAD_OUTPUT = "grad_output"
 
-Description = tuple[str, list[tuple[str, int]], list[tuple[str, str, tuple[int, ...], str]], str]
+Description = tuple[str, list[tuple[str, int]], list[tuple[str, str, tuple[int, ...], str]], str, str]
 
 
 class Source:
@@ -38,7 +38,13 @@ class Source:
         words += [signature.phase] if self._problem.backward else []
         axes = [(name, value) for name, value in case.items() if type(value) is int and abs(value) < 2**63]
         tensors = [(one.name, str(one.dtype), one.shape, str(one.access)) for one in signature.tensors]
-        return " ".join(words)[:200] or "default", axes, tensors, signature.encode()
+        return (
+            " ".join(words)[:200] or "default",
+            axes,
+            tensors,
+            signature.encode(),
+            ", ".join(signature.undeclared_writes),
+        )
 
     def bind(self, signature: str, addresses: list[list[int]]) -> None:
         self._signature = Signature.decode(signature)
@@ -94,6 +100,7 @@ class _Trial:
         self._shared = self._describe_inputs(arguments, made)
         named = self._model.named_parameters() if isinstance(self._model, torch.nn.Module) else []
         self._parameters = dict(named)
+        self._undeclared_writes: list[str] = []
 
     def _describe_inputs(self, arguments: list[Any], made: list[torch.Tensor]) -> list[Shared]:
         function = self._model.forward if isinstance(self._model, torch.nn.Module) else self._model
@@ -128,15 +135,18 @@ class _Trial:
 
     def _run(self, tensors: list[torch.Tensor]) -> list[torch.Tensor]:
         versions = [tensor._version for tensor in tensors]
+        # A kernel can write without counting a version, so a declared argument's values are compared too.
+        before = {i: tensors[i].clone() for i, one in enumerate(self._shared) if one.access == "scratch"}
         generator = torch.cuda if self._problem.device.type == "cuda" else torch
         random_state = generator.get_rng_state()
         returned = self._model(*tree_map_only(Placeholder, lambda one: tensors[one.index], self._arguments))
         if not torch.equal(random_state, generator.get_rng_state()):
             raise FaultError("the reference draws random numbers, so no result could match it; pass them in as inputs")
         for i, tensor in enumerate(tensors):
-            if tensor._version != versions[i]:
-                # What the reference leaves in a declared argument is a result; in any other, an accident.
-                is_result = self._shared[i].access == "scratch" and not self._problem.backward
+            if tensor._version != versions[i] or (i in before and not torch.equal(before[i], tensor)):
+                # In an argument that is not declared, what the reference leaves may be an accident.
+                self._undeclared_writes += [] if i in before else [self._shared[i].name]
+                is_result = i in before and not self._problem.backward
                 self._shared[i] = replace(self._shared[i], access="in_place" if is_result else "scratch")
         self._storages = {tensor.untyped_storage().data_ptr() for tensor in tensors}
         for leaf in tree_leaves(returned):
@@ -171,6 +181,7 @@ class _Trial:
             returned=returned,
             gradients=[],
             parameters=list(self._parameters),
+            undeclared_writes=self._undeclared_writes,
         )
 
     def _backward_signature(self, forward: Signature, outputs: list[torch.Tensor]) -> Signature:

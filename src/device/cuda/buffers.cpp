@@ -12,8 +12,8 @@ namespace kassay {
 namespace {
 
 std::byte* pointer_to(CUdeviceptr address) {
-  return reinterpret_cast<std::byte*>(
-      address);  // NOLINT(performance-no-int-to-ptr): the driver's type for one
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's type for a pointer is an integer.
+  return reinterpret_cast<std::byte*>(address);
 }
 
 CUmemAllocationProp shareable_on(CUdevice device) {

@@ -74,7 +74,7 @@ class CudaRunner : public Runner {
       for (std::size_t slot = first; slot < end; ++slot) arm.collect(slot);
     }
     cache_.unpin();
-    if (plan.timer == Timer::cupti) reading.times = spans_of(Tracer::take(), plan);
+    if (plan.timer == Timer::cupti) reading = spans_of(Tracer::take(), plan);
     reading.expired_gates = gate_.take_expired();
     if (plan.memory != Memory::keep) reading.peak_bytes = arm.release_memory();
     return reading;

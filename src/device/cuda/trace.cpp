@@ -28,24 +28,29 @@ void require_complete(const std::vector<Activity>& trace, const TurnPlan& plan) 
 
 }  // namespace
 
-std::vector<Nanos> spans_of(std::vector<Activity> trace, const TurnPlan& plan) {
+TurnReading spans_of(std::vector<Activity> trace, const TurnPlan& plan) {
   require_complete(trace, plan);
   std::ranges::sort(trace, {}, &Activity::start_ns);
-  std::vector<Nanos> spans;
+  TurnReading reading{.activities = 0};
+  std::size_t activities = 0;
   std::size_t marks = 0;
   Activity span;
   for (const Activity& activity : trace) {
     if (activity.kind == Activity::Kind::work) {
-      if (span.start_ns == 0) span.start_ns = activity.start_ns;
+      if (activities++ == 0) span.start_ns = activity.start_ns;
       span.end_ns = std::max(span.end_ns, activity.end_ns);
     } else if (activity.kind == Activity::Kind::mark) {
       // What comes before a group's first mark is the eviction, and the copying of results.
       const bool ends_a_call = marks++ % (plan.group_size() + 1) != 0;
-      if (ends_a_call) spans.emplace_back(static_cast<double>(span.end_ns - span.start_ns));
+      if (ends_a_call) {
+        reading.times.emplace_back(static_cast<double>(span.end_ns - span.start_ns));
+        reading.activities = std::max(*reading.activities, activities);
+      }
+      activities = 0;
       span = {};
     }
   }
-  return spans;
+  return reading;
 }
 
 }  // namespace kassay

@@ -20,6 +20,6 @@ struct Activity {
 /// Each call's span, from the start of its first work to the end of its last. A group of n calls has n + 1
 /// marks, the outer two launched on an idle device. Throws a HarnessError unless the trace holds exactly the
 /// plan's marks and gates, so that neither a lost record nor a kernel with a stolen name can shorten a span.
-[[nodiscard]] std::vector<Nanos> spans_of(std::vector<Activity> trace, const TurnPlan& plan);
+[[nodiscard]] TurnReading spans_of(std::vector<Activity> trace, const TurnPlan& plan);
 
 }  // namespace kassay

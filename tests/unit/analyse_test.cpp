@@ -1,0 +1,55 @@
+// Claims that the statistics support, and that are withheld all the same.
+#include <gtest/gtest.h>
+
+#include "analyse/result.hpp"
+
+namespace kassay {
+namespace {
+
+struct Arm {
+  double time_ns;
+  std::size_t activities = 1;
+  double call_time_ns = time_ns + 9000;
+};
+
+CandidateResult judged(const Arm& baseline, const Arm& candidate, Timer timer = Timer::cupti) {
+  Measurement measurement{.plan = {.timer = timer}};
+  for (std::size_t round = 0; round < 20; ++round) {
+    for (const std::size_t arm : {0, 1}) {
+      const Arm& facts = arm == 0 ? baseline : candidate;
+      measurement.samples.push_back(
+          {.round = round, .arm = arm, .time = Nanos(facts.time_ns), .activities = facts.activities});
+      measurement.samples.push_back(
+          {.phase = Phase::call_time, .round = round, .arm = arm, .time = Nanos(facts.call_time_ns)});
+    }
+  }
+  return analyse({.arms = {{.name = "eager", .role = Role::baseline}, {.name = "mine"}},
+                  .cases = {{.measurement = measurement}}})
+      .at(0);
+}
+
+TEST(Analyse, ADifferenceThatAnotherProcessCouldMakeIsNoClaim) {
+  EXPECT_EQ(judged({3800, 2}, {3600, 2}).findings.at(0).code, "timing.process_floor");
+  EXPECT_EQ(judged({3800, 2}, {3600, 2}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged({3600, 2}, {3800, 2}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged({3800, 1}, {3600, 1}).verdict, Verdict::faster);
+  EXPECT_EQ(judged({3600, 2}, {3800, 1}).verdict, Verdict::slower);
+  EXPECT_EQ(judged({38000, 2}, {36000, 2}).verdict, Verdict::faster);
+}
+
+TEST(Analyse, AWinByEventsMustShowInTheCallTime) {
+  EXPECT_EQ(judged({200'000}, {3000}, Timer::events).verdict, Verdict::faster);
+  const CandidateResult hidden = judged({200'000}, {3000, 1, 205'000}, Timer::events);
+  EXPECT_EQ(hidden.verdict, Verdict::inconclusive);
+  EXPECT_EQ(hidden.findings.at(0).code, "timing.unconfirmed");
+}
+
+TEST(Analyse, AWinOnTheDeviceThatLosesPerCallSaysSo) {
+  const CandidateResult result = judged({2400, 1, 17'000}, {1200, 1, 20'000});
+  EXPECT_EQ(result.verdict, Verdict::faster);
+  EXPECT_EQ(result.findings.at(0).code, "timing.call_time_disagrees");
+  EXPECT_EQ(result.decision, "Use it where launch cost is hidden, and eager elsewhere, for this case.");
+}
+
+}  // namespace
+}  // namespace kassay
