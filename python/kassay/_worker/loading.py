@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import importlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,8 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
 
     path = Path(problem_file)
     problem: Problem = CallableProblem(path, device) if path.suffix == ".pickle" else FileProblem(path, device)
+    if problem.backward:  # autograd imports this on first use, which would be one worker after another
+        importlib.import_module("torch.fx.experimental.symbolic_shapes")
     if role == "source":
         return Source(problem)
     if role == "oracle":
