@@ -23,13 +23,24 @@ Nanos process_floor(const Sample& sample, Timer timer) {
   return per_call + per_gap * static_cast<double>(activities - 1);
 }
 
+/// Parameters and workspaces stay where an arm's own allocator put them, and that moves its time by about
+/// this.
+constexpr double own_memory_floor = 0.01;
+
 /// One case's samples by arm.
 struct Timings {
   std::vector<Series> timed;
   std::vector<Series> call_time;
   std::vector<Nanos> floors;
+  std::vector<bool> has_own_memory;
 
-  Timings(const Measurement& measurement, std::size_t arms) : timed(arms), call_time(arms), floors(arms) {
+  Timings(const CaseEvidence& facts, std::size_t arms)
+      : timed(arms), call_time(arms), floors(arms), has_own_memory(arms) {
+    const Measurement& measurement = facts.measurement.value();
+    for (std::size_t arm = 0; measurement.plan.timer != Timer::host && arm < facts.qualifications.size();
+         ++arm) {
+      has_own_memory[arm] = facts.qualifications[arm] && facts.qualifications[arm]->peak_bytes > 0U;
+    }
     for (const Sample& sample : measurement.samples) {
       if (sample.phase == Phase::timed) {
         add_sample(timed.at(sample.arm), sample);
@@ -42,7 +53,9 @@ struct Timings {
   }
 
   [[nodiscard]] ArmTimes of(std::size_t arm) const {
-    return {arm, typical_time(timed[arm]), typical_time(call_time[arm]), floors[arm]};
+    const Nanos time = typical_time(timed[arm]);
+    return {arm, time, typical_time(call_time[arm]),
+            floors[arm] + time * (has_own_memory[arm] ? own_memory_floor : 0)};
   }
 };
 
@@ -138,9 +151,8 @@ std::vector<CandidateResult> analyse(const Evidence& evidence) {
                           .findings = facts.findings});
   }
   for (std::size_t index = 0; index < evidence.cases.size(); ++index) {
-    const auto& measurement = evidence.cases[index].measurement;
-    if (!measurement) continue;
-    const Timings timings(*measurement, evidence.arms.size());
+    if (!evidence.cases[index].measurement) continue;
+    const Timings timings(evidence.cases[index], evidence.arms.size());
     for (CandidateResult& candidate : candidates) {
       if (candidate.verdict == Verdict::rejected) continue;
       candidate.cases.push_back(analyse_case(evidence, index, timings, candidate.arm));

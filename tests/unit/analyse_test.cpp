@@ -10,6 +10,7 @@ struct Arm {
   double time_ns;
   std::size_t activities = 1;
   double call_time_ns = time_ns + 9000;
+  std::optional<std::size_t> peak_bytes;
 };
 
 CandidateResult judged(const Arm& baseline, const Arm& candidate, Timer timer = Timer::cupti) {
@@ -24,7 +25,9 @@ CandidateResult judged(const Arm& baseline, const Arm& candidate, Timer timer = 
     }
   }
   return analyse({.arms = {{.name = "eager", .role = Role::baseline}, {.name = "mine"}},
-                  .cases = {{.measurement = measurement}}})
+                  .cases = {{.qualifications = {Qualification{.peak_bytes = baseline.peak_bytes},
+                                                Qualification{.peak_bytes = candidate.peak_bytes}},
+                             .measurement = measurement}}})
       .at(0);
 }
 
@@ -35,6 +38,14 @@ TEST(Analyse, ADifferenceThatAnotherProcessCouldMakeIsNoClaim) {
   EXPECT_EQ(judged({3800, 1}, {3600, 1}).verdict, Verdict::faster);
   EXPECT_EQ(judged({3600, 2}, {3800, 1}).verdict, Verdict::slower);
   EXPECT_EQ(judged({38000, 2}, {36000, 2}).verdict, Verdict::faster);
+}
+
+TEST(Analyse, AnArmWithMemoryOfItsOwnNeedsOnePercentMore) {
+  const auto with_parameters = [](double time_ns) { return Arm{.time_ns = time_ns, .peak_bytes = 32 << 20}; };
+  EXPECT_EQ(judged({8'107'000}, {8'214'000}).verdict, Verdict::slower);
+  EXPECT_EQ(judged(with_parameters(8'107'000), with_parameters(8'214'000)).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged(with_parameters(8'214'000), with_parameters(8'107'000)).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged(with_parameters(8'214'000), with_parameters(8'000'000)).verdict, Verdict::faster);
 }
 
 TEST(Analyse, AWinByEventsMustShowInTheCallTime) {
