@@ -15,11 +15,13 @@ constexpr double call_time_margin = 0.10;
 /// Identical code in another process reads a few nanoseconds apart, and each gap between two of its kernels
 /// about 0.2 µs apart, for the process's whole life. No number of rounds averages that out. Measured on an
 /// H100, by `benchmarks/timing.py --only processes`.
-Nanos process_floor(const Sample& sample, Timer timer) {
+/// On the CPU it is a call's few misses on its own code and stack, which a hot cache does not have.
+Nanos process_floor(const Sample& sample, const TurnPlan& plan) {
+  if (plan.timer == Timer::host) return Nanos(plan.cache == CacheState::hot ? 0 : 500);
   constexpr Nanos per_call{20};
   constexpr Nanos per_gap{250};
   const std::size_t activities = sample.activities.value_or(2);  // events cannot count them
-  if (timer == Timer::host || activities == 0) return {};
+  if (activities == 0) return {};
   return per_call + per_gap * static_cast<double>(activities - 1);
 }
 
@@ -37,14 +39,14 @@ struct Timings {
   Timings(const CaseEvidence& facts, std::size_t arms)
       : timed(arms), call_time(arms), floors(arms), has_own_memory(arms) {
     const Measurement& measurement = facts.measurement.value();
-    for (std::size_t arm = 0; measurement.plan.timer != Timer::host && arm < facts.qualifications.size();
-         ++arm) {
-      has_own_memory[arm] = facts.qualifications[arm] && facts.qualifications[arm]->peak_bytes > 0U;
+    for (std::size_t arm = 0; arm < facts.qualifications.size(); ++arm) {
+      const auto& seen = facts.qualifications[arm];
+      has_own_memory[arm] = measurement.plan.timer == Timer::host || (seen && seen->peak_bytes > 0U);
     }
     for (const Sample& sample : measurement.samples) {
       if (sample.phase == Phase::timed) {
         add_sample(timed.at(sample.arm), sample);
-        floors[sample.arm] = std::max(floors[sample.arm], process_floor(sample, measurement.plan.timer));
+        floors[sample.arm] = std::max(floors[sample.arm], process_floor(sample, measurement.plan));
       }
       // Call by call, since a turn's first call meets a host that has just woken up.
       if (sample.phase == Phase::call_time) call_time.at(sample.arm).push_back({sample.time, 1});

@@ -14,7 +14,7 @@ struct Arm {
 };
 
 CandidateResult judged(const Arm& baseline, const Arm& candidate, Timer timer = Timer::cupti) {
-  Measurement measurement{.plan = {.timer = timer}};
+  Measurement measurement{.plan = {.cache = CacheState::cold, .timer = timer}};
   for (std::size_t round = 0; round < 20; ++round) {
     for (const std::size_t arm : {0, 1}) {
       const Arm& facts = arm == 0 ? baseline : candidate;
@@ -46,6 +46,12 @@ TEST(Analyse, AnArmWithMemoryOfItsOwnNeedsOnePercentMore) {
   EXPECT_EQ(judged(with_parameters(8'107'000), with_parameters(8'214'000)).verdict, Verdict::inconclusive);
   EXPECT_EQ(judged(with_parameters(8'214'000), with_parameters(8'107'000)).verdict, Verdict::inconclusive);
   EXPECT_EQ(judged(with_parameters(8'214'000), with_parameters(8'000'000)).verdict, Verdict::faster);
+}
+
+TEST(Analyse, OnTheCpuAFewCacheMissesAreNoClaim) {
+  EXPECT_EQ(judged({5000}, {4600}, Timer::host).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged({50'000}, {46'000}, Timer::host).verdict, Verdict::faster);
+  EXPECT_EQ(judged({1'015'000}, {1'000'000}, Timer::host).verdict, Verdict::inconclusive);
 }
 
 TEST(Analyse, AWinByEventsMustShowInTheCallTime) {
