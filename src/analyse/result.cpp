@@ -12,10 +12,9 @@ namespace {
 /// Call times come from a few rounds, and vary by some percent from one process to the next.
 constexpr double call_time_margin = 0.10;
 
-/// Identical code in another process reads a few nanoseconds apart, and each gap between two of its kernels
-/// about 0.2 µs apart, for the process's whole life. No number of rounds averages that out. Measured on an
-/// H100, by `benchmarks/timing.py --only processes`.
-/// On the CPU it is a call's few misses on its own code and stack, which a hot cache does not have.
+/// Identical code reads differently in another process, for that process's whole life, so no number of rounds
+/// averages it out. On a GPU it is a few nanoseconds for a call and about 0.2 µs for each gap between two
+/// kernels; on the CPU, a few cache misses. docs/figures.md has the measurements.
 Nanos process_floor(const Sample& sample, const TurnPlan& plan) {
   if (plan.timer == Timer::host) return Nanos(plan.cache == CacheState::hot ? 0 : 500);
   constexpr Nanos per_call{20};
@@ -25,8 +24,8 @@ Nanos process_floor(const Sample& sample, const TurnPlan& plan) {
   return per_call + per_gap * static_cast<double>(activities - 1);
 }
 
-/// Parameters and workspaces stay where an arm's own allocator put them, and that moves its time by about
-/// this.
+/// A Python arm's parameters and workspaces stay where its own allocator put them, as a CPU arm's code stays
+/// where it was loaded. That moves the time by about this share.
 constexpr double own_memory_floor = 0.01;
 
 /// One case's samples by arm.
