@@ -36,7 +36,7 @@ enum kassay_dtype {
 
 enum kassay_access { KASSAY_READ = 1, KASSAY_WRITE = 2 };
 
-/* Contiguous, row-major, and aligned to 256 bytes. */
+/* Contiguous, row-major, and aligned to 256 bytes, unless the problem declares other layouts. */
 typedef struct kassay_tensor {
   const char* name;
   void* data;
@@ -69,6 +69,8 @@ typedef struct kassay_call {
   void* stream; /* a cudaStream_t; null on the CPU, and for the legacy default stream */
   char* error;  /* where a failing kernel leaves a NUL-terminated message */
   size_t error_capacity;
+  const int64_t* const* strides; /* of each tensor, in elements */
+  const char* precision;         /* the contract, such as "tf32"; empty if there is none */
 } kassay_call;
 
 #define KASSAY_EXPORT __attribute__((visibility("default")))

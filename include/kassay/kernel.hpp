@@ -119,6 +119,28 @@ class Call {
     return detail::find(raw_->tensors, raw_->tensor_count, name, "tensor");
   }
 
+  /// In elements. They are those of a dense row-major tensor unless the problem declares other layouts.
+  [[nodiscard]] const std::int64_t* strides(const char* name) const {
+    return raw_->strides[&tensor(name) - raw_->tensors];
+  }
+
+  [[nodiscard]] bool is_contiguous(const char* name) const {
+    const kassay_tensor& found = tensor(name);
+    std::int64_t dense = 1;
+    for (std::int32_t axis = found.rank; axis-- > 0 && dense > 0; dense *= found.shape[axis]) {
+      if (found.shape[axis] > 1 && strides(name)[axis] != dense) return false;
+    }
+    return true;
+  }
+
+  /// What the run allows in place of the dtypes' own precision, such as "tf32"; empty if nothing.
+  [[nodiscard]] std::string precision() const { return raw_->precision; }
+
+  /// Declines these inputs, which is allowed for those that the problem lists as unsupported.
+  [[noreturn]] static void refuse(const std::string& reason) {
+    throw std::invalid_argument("it refused the inputs: " + reason);
+  }
+
   /// The cudaStream_t to launch on.
   [[nodiscard]] CUstream_st* stream() const { return static_cast<CUstream_st*>(raw_->stream); }
 

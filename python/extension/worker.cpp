@@ -10,6 +10,7 @@
 #include "module.hpp"
 #include "process/keeper.hpp"
 #include "protocol/channel.hpp"
+#include "protocol/messages.hpp"
 #include "worker/serve.hpp"
 
 namespace kassay {
@@ -21,20 +22,31 @@ auto explained(const nb::callable& explain, Action action) {
   try {
     return action();
   } catch (const nb::python_error& error) {
-    const auto [out_of_memory, text] = nb::cast<std::pair<bool, std::string>>(explain(error.value()));
-    if (out_of_memory) throw OutOfMemory(text);
+    const auto [kind, text] = nb::cast<std::pair<std::string, std::string>>(explain(error.value()));
+    if (kind == name(FailureKind::out_of_memory)) throw OutOfMemory(text);
+    if (kind == name(FailureKind::malformed_result)) throw MalformedResult(text);
     throw std::runtime_error(text);
   }
 }
 
+using Axes = std::vector<std::pair<std::string, std::int64_t>>;
+
+template <Named Enum>
+std::string word_for(std::optional<Enum> value) {
+  return value ? std::string(name(*value)) : "";
+}
+
 Case case_from(const nb::handle& described) {
   using TensorFields = std::tuple<std::string, std::string, std::vector<std::int64_t>, std::string>;
-  using Fields = std::tuple<std::string, std::vector<std::pair<std::string, std::int64_t>>,
-                            std::vector<TensorFields>, std::string, std::string>;
-  const auto [title, axes, tensors, signature, undeclared_writes] = nb::cast<Fields>(described);
-  Case sizes{.name = title, .signature = signature, .undeclared_writes = undeclared_writes};
-  for (const auto& [axis, size] : axes) sizes.axes.push_back({axis, size});
-  for (const auto& [tensor, spelling, shape, access] : tensors) {
+  const auto text = [&](const char* field) { return nb::cast<std::string>(described.attr(field)); };
+  Case sizes{.name = text("name"),
+             .signature = text("signature"),
+             .undeclared_writes = text("undeclared_writes"),
+             .uniform_parameters = text("uniform_parameters"),
+             .reference_precision = parse_precision(text("reference_precision"))};
+  for (const auto& [axis, size] : nb::cast<Axes>(described.attr("axes"))) sizes.axes.push_back({axis, size});
+  for (const auto& [tensor, spelling, shape, access] :
+       nb::cast<std::vector<TensorFields>>(described.attr("tensors"))) {
     const auto dtype = parse_dtype(spelling);
     if (!dtype)
       throw std::runtime_error("'" + tensor + "' has the dtype " + spelling + ", which kassay cannot check");
@@ -54,7 +66,7 @@ class PythonArm : public Arm {
         addresses[slot].push_back(reinterpret_cast<std::uintptr_t>(workspace.tensor(slot, i)));
       }
     }
-    invoke("bind", sizes.signature, addresses);
+    invoke("bind", sizes.signature, addresses, word_for(sizes.precision));
     call_ = nb::getattr(arm_, "call", nb::none());
   }
 
@@ -75,11 +87,20 @@ class PythonArm : public Arm {
     return nb::cast<std::optional<std::size_t>>(invoke("release_memory"));
   }
 
-  std::optional<Case> describe(std::size_t index) override {
-    const nb::object described = invoke("describe", index);
+  std::string declarations() override {
+    return nb::hasattr(arm_, "declarations") ? nb::cast<std::string>(invoke("declarations")) : "";
+  }
+
+  std::optional<Case> describe(std::size_t index, const std::vector<Axis>& axes,
+                               std::optional<Variation> variation) override {
+    Axes sizes;
+    for (const Axis& axis : axes) sizes.emplace_back(axis.name, axis.size);
+    const nb::object described = invoke("describe", index, sizes, word_for(variation));
     return described.is_none() ? std::nullopt : std::optional(case_from(described));
   }
-  void fill(std::size_t slot, std::uint64_t seed) override { invoke("fill", slot, seed); }
+  void fill(std::size_t slot, std::uint64_t seed, const Spread& spread) override {
+    invoke("fill", slot, seed, spread.scale, std::string(name(spread.pattern)));
+  }
 
  private:
   template <class... Arguments>

@@ -6,16 +6,33 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from kassay._core import UsageError
 from kassay._judge import run_judge
 from kassay._result import Result, read_result
 from kassay._shipping import ship
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 Implementation = Callable[..., Any]
 Candidates = Implementation | Mapping[str, Implementation]
 Baselines = str | Iterable[str | Implementation] | Mapping[str, str | Implementation]
+
+
+class Declarations(TypedDict, total=False):
+    """What a problem file says with module-level names. docs/checking.md explains each."""
+
+    precision: Any
+    domain: tuple[float, float]
+    tolerance: Mapping[str, Any]
+    any_size: str | Sequence[str] | Mapping[str, int]
+    supported: Sequence[Any]
+    unsupported: Sequence[Any]
+    output_owner: Literal["arm", "caller"]
+    check_outputs: Callable[..., Any]
+    dont_care: Callable[..., Any]
 
 
 def compare(
@@ -36,6 +53,8 @@ def compare(
     timeout: float = 60.0,
     out: str | os.PathLike[str] | None = None,
     progress: bool = True,
+    seed: str | None = None,
+    **declared: "Unpack[Declarations]",
 ) -> Result:
     """Checks the candidate against the reference in float64, and times it against the baselines.
 
@@ -56,6 +75,9 @@ def compare(
         timeout: Seconds for one call.
         out: A new folder for the record; by default one under ./kassay-records.
         progress: Whether to say on standard error what is going on.
+        seed: An earlier run's, to reproduce a rejection. No verdict is then "faster".
+        declared: `precision`, `domain`, `tolerance`, `any_size`, `supported`, `unsupported`, `output_owner`,
+            `check_outputs` and `dont_care`, as in a problem file.
 
     Raises:
         UsageError: The arguments, the reference or `inputs` are at fault. A bad candidate is a result instead.
@@ -63,8 +85,8 @@ def compare(
     """
     options: dict[str, str] = {"cache": cache, "launch": launch, "budget": f"{budget}s"}
     options |= {"margin": f"{100 * margin:.12g}%", "resolution": f"{100 * resolution:.12g}%"}
-    problem = _problem(reference, inputs, cases, backward, in_place)
-    return _run("compare", problem, candidate, baselines, options | _common(device, timeout, out), progress)
+    problem = _problem(reference, inputs, cases, backward, in_place, declared)
+    return _run("compare", problem, candidate, baselines, options | _common(device, timeout, out, seed), progress)
 
 
 def check(
@@ -79,14 +101,17 @@ def check(
     timeout: float = 60.0,
     out: str | os.PathLike[str] | None = None,
     progress: bool = True,
+    seed: str | None = None,
+    **declared: "Unpack[Declarations]",
 ) -> Result:
     """Checks the candidate as `compare` does, and times nothing."""
-    problem = _problem(reference, inputs, cases, backward, in_place)
-    return _run("check", problem, candidate, "eager", _common(device, timeout, out), progress)
+    problem = _problem(reference, inputs, cases, backward, in_place, declared)
+    return _run("check", problem, candidate, "eager", _common(device, timeout, out, seed), progress)
 
 
-def _common(device: str, timeout: float, out: str | os.PathLike[str] | None) -> dict[str, str]:
-    return {"device": str(device), "timeout": f"{timeout}s"} | ({} if out is None else {"out": os.fspath(out)})
+def _common(device: str, timeout: float, out: str | os.PathLike[str] | None, seed: str | None) -> dict[str, str]:
+    optional = {flag: os.fspath(value) for flag, value in {"out": out, "seed": seed}.items() if value is not None}
+    return {"device": str(device), "timeout": f"{timeout}s"} | optional
 
 
 def _problem(
@@ -95,11 +120,15 @@ def _problem(
     cases: Iterable[Any] | None,
     backward: bool,
     in_place: str | Sequence[str | int],
+    declared: Declarations,
 ) -> dict[str, Any]:
+    for unknown in declared.keys() - Declarations.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {unknown!r}")
     if not callable(inputs):
         raise UsageError("inputs must be a function that returns random arguments: each call gets fresh ones")
     keywords = [_keywords(inputs, case) for case in ([{}] if cases is None else cases)]
-    return {"reference": reference, "inputs": inputs, "cases": keywords, "backward": backward, "in_place": in_place}
+    problem = {"reference": reference, "inputs": inputs, "cases": keywords, "backward": backward, "in_place": in_place}
+    return {**problem, **declared}
 
 
 def _keywords(inputs: Callable[..., Any], case: Any) -> dict[str, Any]:

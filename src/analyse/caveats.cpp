@@ -51,6 +51,13 @@ Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
                         facts.sizes.name, comparison.speedup.estimate),
             "mend the problem, as the warning about it says"};
   }
+  if (result.doubt == Doubt::known_seed) {
+    return {"timing.unearned", Severity::warning,
+            fmt::format(
+                "{}: it reads {:.3f}×, but with a known seed a kernel can work out its results ahead of time",
+                facts.sizes.name, comparison.speedup.estimate),
+            "run it again without --seed"};
+  }
   if (result.doubt == Doubt::unconfirmed_by_call_time) {
     return {"timing.unconfirmed", Severity::warning,
             fmt::format("{}: events read {:.3f}×, but the call time shows no such saving", facts.sizes.name,
@@ -91,6 +98,18 @@ std::optional<Finding> flags_differ(const Evidence& evidence, const CandidateRes
 }
 
 }  // namespace
+
+std::optional<Finding> nondeterminism_of(const Evidence& evidence, std::size_t arm) {
+  for (const CaseEvidence& facts : evidence.cases) {
+    if (arm >= facts.qualifications.size() || !facts.qualifications[arm] ||
+        facts.qualifications[arm]->is_deterministic)
+      continue;
+    return Finding{"numerics.nondeterministic", Severity::note,
+                   facts.sizes.name + ": two calls on the same inputs gave different bits",
+                   "that is expected with atomics or random numbers; otherwise look for a race"};
+  }
+  return std::nullopt;
+}
 
 std::vector<Finding> caveats_for(const Evidence& evidence, const CandidateResult& candidate) {
   std::vector<Finding> findings;

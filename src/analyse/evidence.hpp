@@ -1,6 +1,7 @@
 // Everything that a run observed. Verdicts are a pure function of this.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,7 +10,8 @@
 #include "base/finding.hpp"
 #include "device/device.hpp"
 #include "device/turn.hpp"
-#include "problem/case.hpp"
+#include "problem/edge_cases.hpp"
+#include "problem/family.hpp"
 
 namespace kassay {
 
@@ -49,15 +51,28 @@ struct ArmEvidence {
   /// False for a rejected candidate and a dropped baseline.
   bool qualified = true;
   std::vector<Finding> findings;
+  /// The case whose check rejected a candidate, and the command that does so again.
+  std::optional<std::string> failed_case;
+  std::optional<std::string> reproduce;
 };
 
-/// One output's error against the oracle, beside its limits. docs/method.md defines both norms.
+/// One output's error against the oracle, beside its limits. docs/checking.md defines both norms.
 struct OutputError {
   std::string output;
+  Family family = Family::own;
   double rms = 0;
   double rms_limit = 0;
   double worst = 0;
   double worst_limit = 0;
+  /// The greatest absolute error.
+  double largest = 0;
+  /// The override that holds in place of the two limits, in words.
+  std::optional<std::string> rule;
+
+  /// Of the limit that it comes nearest to.
+  [[nodiscard]] double share_of_limit() const {
+    return std::max(rms_limit > 0 ? rms / rms_limit : 0, worst_limit > 0 ? worst / worst_limit : 0);
+  }
 };
 
 /// What qualification saw of one arm in one case.
@@ -67,6 +82,44 @@ struct Qualification {
   Nanos first_call{};
   Nanos later_call{};
   std::optional<std::size_t> peak_bytes;
+  /// Whether two calls on the same inputs gave the same bits.
+  bool is_deterministic = true;
+};
+
+struct FamilyEvidence {
+  Family family = Family::own;
+  std::optional<std::string> skipped;
+};
+
+/// A wrong result that a check must catch.
+enum class Mutant { zeros, constant, stale, dropped_tail, lower_precision };
+
+constexpr auto names_of(Mutant /*tag*/) {
+  return names("zeros", "constant", "stale", "dropped_tail", "lower_precision");
+}
+
+constexpr std::string_view in_words(Mutant mutant) {
+  return names("zeros", "a constant", "a stale result", "a dropped tail", "a lower precision")
+      .at(static_cast<std::size_t>(mutant));
+}
+
+struct MutantTrial {
+  Mutant mutant = Mutant::zeros;
+  /// False if the case has no such wrong result: an empty output has no tail.
+  bool tried = false;
+  /// A family's name, or "probe".
+  std::optional<std::string> caught_by;
+};
+
+enum class Outcome { unchecked, passed, refused };
+
+constexpr auto names_of(Outcome /*tag*/) { return names("unchecked", "passed", "refused"); }
+
+struct EdgeEvidence {
+  EdgeCase edge;
+  /// One for each arm.
+  std::vector<Outcome> outcomes;
+  std::optional<std::string> skipped;
 };
 
 /// Only `timed` rounds decide. `handoff` turns start and end the baselines' lag behind the candidates.
@@ -101,8 +154,11 @@ struct CaseEvidence {
   /// One for each arm.
   std::vector<std::optional<Qualification>> qualifications;
   std::optional<Measurement> measurement;
-  /// A kernel that computes nothing could pass: the inputs never change, or no output carries a signal.
+  /// A kernel that computes nothing could pass: the inputs never change, or a wrong result passes.
   bool is_blind = false;
+  std::vector<FamilyEvidence> families;
+  std::optional<std::string> probe_skipped;
+  std::vector<MutantTrial> self_test;
 };
 
 struct Evidence {
@@ -119,6 +175,10 @@ struct Evidence {
   /// About the run, and not about one arm.
   std::vector<Finding> findings;
   std::string seed;
+  /// It was on the command line, where a candidate could read it and work out its inputs ahead of time.
+  bool seed_was_known = false;
+  std::optional<Precision> precision;
+  std::vector<EdgeEvidence> edge_cases;
 };
 
 }  // namespace kassay

@@ -87,12 +87,14 @@ Interval in_any_process(const CaseResult& result) {
   return widened;
 }
 
-Doubt doubt_about(const CaseResult& result, const CaseEvidence& facts, double margin) {
+Doubt doubt_about(const CaseResult& result, const Evidence& evidence, double margin) {
+  const CaseEvidence& facts = evidence.cases[result.index];
   const Verdict claim = result.comparison.verdict;
   if (claim != Verdict::faster && claim != Verdict::slower) return Doubt::none;
   if (decide(in_any_process(result), margin) != claim) return Doubt::within_process_floor;
   if (claim == Verdict::slower) return Doubt::none;
   if (facts.is_blind) return Doubt::blind_case;
+  if (evidence.seed_was_known) return Doubt::known_seed;
   const bool unconfirmed = facts.measurement->plan.timer == Timer::events && !call_time_confirms(result);
   return unconfirmed ? Doubt::unconfirmed_by_call_time : Doubt::none;
 }
@@ -108,7 +110,7 @@ CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timin
   }
   const Criteria criteria = criteria_for(evidence.settings, evidence.cases.size(), baselines.size());
   result.comparison = compare(timings.timed[candidate], baselines, criteria).value();
-  result.doubt = doubt_about(result, evidence.cases[index], criteria.margin);
+  result.doubt = doubt_about(result, evidence, criteria.margin);
   result.verdict = result.doubt == Doubt::none ? result.comparison.verdict : Verdict::inconclusive;
   const double per_call =
       std::ranges::min(result.baselines, {}, &ArmTimes::call_time).call_time / result.candidate.call_time;
@@ -161,6 +163,8 @@ std::vector<CandidateResult> analyse(const Evidence& evidence) {
   }
   for (CandidateResult& candidate : candidates) {
     if (!candidate.cases.empty()) conclude(evidence, candidate);
+    if (candidate.verdict == Verdict::rejected) continue;
+    if (const auto note = nondeterminism_of(evidence, candidate.arm)) candidate.findings.push_back(*note);
   }
   return candidates;
 }

@@ -15,7 +15,7 @@ struct ArmTimes {
 };
 
 /// Why a claim that the statistics support is not made.
-enum class Doubt { none, blind_case, unconfirmed_by_call_time, within_process_floor };
+enum class Doubt { none, blind_case, known_seed, unconfirmed_by_call_time, within_process_floor };
 
 struct CaseResult {
   std::size_t index = 0;

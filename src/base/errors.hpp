@@ -29,6 +29,13 @@ class DeviceFault : public HarnessError {
   using HarnessError::HarnessError;
 };
 
+/// In a worker: an arm returned something that is no result, such as a tensor of another shape. Unlike other
+/// exceptions, this never counts as refusing an input.
+class MalformedResult : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// Throws a HarnessError that names `doing` and the cause in errno.
 [[noreturn]] void throw_errno(std::string_view doing);
 

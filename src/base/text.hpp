@@ -26,7 +26,13 @@ namespace kassay {
 /// "did you mean 'x'?" for a near miss, and otherwise the list of choices.
 [[nodiscard]] std::string suggest(std::string_view word, std::span<const std::string_view> choices);
 
+/// As one word of a POSIX shell.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
 /// Safe to print: control characters other than newline and tab appear as escapes.
 [[nodiscard]] std::string printable(std::string_view text);
+
+/// Likewise, for a name that must not start a line of its own.
+[[nodiscard]] std::string one_line(std::string_view text);
 
 }  // namespace kassay

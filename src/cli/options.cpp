@@ -90,6 +90,14 @@ void add_common_options(CLI::App& command, Invocation& invocation) {
   command.add_option("-l,--library", job.build.libraries, "A library for native candidates, such as cublas")
       ->allow_extra_args(false)
       ->option_text("NAME");
+  add_parsed(command, "--precision", job.precision, parse_precision, "fp32, tf32, fp16, bf16 or fp8",
+             "The least precision that any arm may compute in; by default the problem's")
+      ->option_text("tf32|bf16|fp16|fp8");
+  command
+      .add_option_function<std::string>(
+          "--seed", [&job](const std::string& text) { job.seed = trim(text); },
+          "An earlier run's seed, to reproduce a rejection; no verdict is then 'faster'")
+      ->option_text("SEED");
   add_duration(command, "--timeout", job.settings.timeout, "The limit for one call");
   command
       .add_option_function<std::string>(
@@ -128,6 +136,11 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   add_timing_options(*compare, invocation.job.settings);
   CLI::App* check = app.add_subcommand("check", "Check the candidates against the oracle, and time nothing");
   add_common_options(*check, invocation);
+  check
+      ->add_option_function<std::string>(
+          "--case", [&invocation](const std::string& text) { invocation.job.only_case = trim(text); },
+          "Check this case alone, by the name that a report gives it")
+      ->option_text("NAME");
 
   if (const std::string_view command = argc > 1 ? argv[1] : "-";
       !command.starts_with('-') && !from_name<Goal>(command)) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "device/layout.hpp"
+#include "device/operations.hpp"
 
 namespace kassay {
 
@@ -33,8 +34,12 @@ class Arm {
   virtual std::optional<std::size_t> release_memory() { return std::nullopt; }
 
   // A Python problem's trusted worker also states the cases and makes the inputs.
-  virtual std::optional<Case> describe(std::size_t /*index*/) { return std::nullopt; }
-  virtual void fill(std::size_t /*slot*/, std::uint64_t /*seed*/) {
+  virtual std::string declarations() { return {}; }
+  virtual std::optional<Case> describe(std::size_t /*index*/, const std::vector<Axis>& /*axes*/,
+                                       std::optional<Variation> /*variation*/) {
+    return std::nullopt;
+  }
+  virtual void fill(std::size_t /*slot*/, std::uint64_t /*seed*/, const Spread& /*spread*/) {
     throw std::logic_error("this arm makes no inputs");
   }
 };

@@ -66,6 +66,7 @@ class Device {
   /// Both strips must be aligned as tensors are.
   virtual void copy(const Strip& to, const Strip& from, std::size_t calls) = 0;
   virtual void convert(const Conversion& conversion) = 0;
+  virtual void rewrite(const Rewrite& rewrite) = 0;
 
   /// One for each strip, over all the calls.
   [[nodiscard]] virtual std::vector<std::uint64_t> checksums(std::span<const Strip> strips, std::size_t calls,

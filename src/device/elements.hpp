@@ -109,6 +109,37 @@ KASSAY_HOST_DEVICE void convert_element(const Conversion& conversion, std::size_
   }
 }
 
+KASSAY_HOST_DEVICE inline double rounded_to(double value, int mantissa_bits) {
+  const std::uint64_t unit = std::uint64_t{1} << static_cast<unsigned>(52 - mantissa_bits);
+  return same_bits<double>((same_bits<std::uint64_t>(value) + unit / 2) & ~(unit - 1));
+}
+
+template <class T>
+KASSAY_HOST_DEVICE void rewrite_element(const Rewrite& rewrite, std::size_t index) {
+  T& element = reinterpret_cast<T*>(rewrite.data)[index];
+  auto value = static_cast<double>(element);
+  const Pattern pattern = rewrite.spread.pattern;
+  const std::size_t size = rewrite.elements;
+  const bool is_even =
+      5 * index < size || (5 * index >= 2 * size && 5 * index < 3 * size) || 5 * index >= 4 * size;
+  if (rewrite.spread.scale > 0 && pattern != (is_even ? Pattern::odd_blocks : Pattern::even_blocks)) {
+    RandomBits bits(rewrite.seed, index);
+    const bool is_dwarfed = pattern == Pattern::sparse && bits.next() % 32 != 0 && index + 1 < size;
+    const double normal = std::is_same_v<T, double> ? normal_element<double>(bits) : bits.normal();
+    value = normal * rewrite.spread.scale * (is_dwarfed ? 1.0 / 64 : 1);
+  }
+  if (const Rounding& rounding = rewrite.rounding;
+      rounding.kept_bits < 52 && fabs(value - floor(value)) > 0) {
+    const double share =
+        static_cast<double>(mix64(same_bits<std::uint64_t>(fabs(value)) + rewrite.seed) >> 11U) * 0x1p-53;
+    value =
+        rounded_to(rounded_to(value, rounding.kept_bits) * (1 + rounding.nudge * share), rounding.final_bits);
+  }
+  if (value < rewrite.low) value = rewrite.low;
+  if (value > rewrite.high) value = rewrite.high;
+  element = narrowed<T>(value);
+}
+
 template <class Actual, class Expected>
 KASSAY_HOST_DEVICE void contrast_element(Actual actual, Expected expected, std::size_t index,
                                          const Contrast& rule, Deviation& sum) {

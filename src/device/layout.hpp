@@ -17,6 +17,10 @@ namespace kassay {
 
 struct Layout {
   static constexpr std::size_t alignment = 1024;
+  /// What an arm is promised. It may read on to the next such boundary, so a fence begins only there.
+  static constexpr std::size_t promised_alignment = 256;
+  /// The largest page of any CPU that Linux is commonly set up with.
+  static constexpr std::size_t fence_bytes = 64 << 10;
 
   Layout() = default;
   Layout(const Case& sizes, std::size_t slot_count, std::size_t sweep_size);
@@ -26,6 +30,8 @@ struct Layout {
 
   /// Of each tensor, within a slot.
   std::vector<std::size_t> offsets;
+  /// Where the worker makes `fence_bytes` fault, within a slot.
+  std::vector<std::size_t> fences;
   std::size_t slot_bytes = 0;
   std::size_t slots = 0;
   std::size_t sweep_bytes = 0;

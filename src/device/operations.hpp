@@ -1,6 +1,7 @@
 // The judge's bulk operations, as plain data that a GPU kernel can take. Each covers all calls of a turn.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -42,6 +43,42 @@ struct Conversion {
   DType dtype = DType::float32;
   Direction direction = Direction::widen;
   double jitter = 0;
+  std::uint64_t seed = 0;
+};
+
+/// Which elements a Spread draws. A tensor has five blocks, so that both its ends are of one kind.
+enum class Pattern { everywhere, even_blocks, odd_blocks, sparse };
+
+constexpr auto names_of(Pattern /*tag*/) {
+  return names("everywhere", "even_blocks", "odd_blocks", "sparse");
+}
+
+/// Zero-mean normal values. In the sparse pattern, all but one in 32 and the last are 64 times smaller.
+struct Spread {
+  /// Zero draws nothing.
+  double scale = 0;
+  Pattern pattern = Pattern::everywhere;
+};
+
+/// Rounds to `kept_bits` of mantissa, multiplies by 1 + nudge·U(0, 1), and rounds to `final_bits`. Whole
+/// numbers stay, and equal values stay equal, so that masks, triangles and symmetries survive.
+struct Rounding {
+  int kept_bits = 52;
+  double nudge = 0;
+  int final_bits = 52;
+
+  bool operator==(const Rounding&) const = default;
+};
+
+/// Changes a floating tensor in place: draws, then rounds, then clamps.
+struct Rewrite {
+  std::byte* data = nullptr;
+  std::size_t elements = 0;
+  DType dtype = DType::float32;
+  Spread spread;
+  Rounding rounding;
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
   std::uint64_t seed = 0;
 };
 

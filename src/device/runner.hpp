@@ -20,6 +20,11 @@ class Runner {
   [[nodiscard]] virtual TimerSupport timers() const { return {}; }
   [[nodiscard]] virtual std::unique_ptr<Buffer> map(const Fd& shared, std::size_t bytes) = 0;
 
+  /// Makes any access to these mapped pages fault. Only the CPU can.
+  virtual void fence(std::byte* /*pages*/, std::size_t /*bytes*/) {
+    throw std::logic_error("this device has no fences");
+  }
+
   /// Prepares Launch::graph for the first `slots` slots, in place of any earlier graphs.
   virtual void capture(Arm& /*arm*/, std::size_t /*slots*/) {}
 

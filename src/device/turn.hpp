@@ -24,9 +24,10 @@ constexpr auto names_of(Launch /*tag*/) { return names("plain", "graph"); }
 enum class Timer { cupti, events, host };
 constexpr auto names_of(Timer /*tag*/) { return names("cupti", "events", "host"); }
 
-/// What becomes of an arm's own memory after a turn. `weigh` reports its peak, and releases it too.
-enum class Memory { keep, release, weigh };
-constexpr auto names_of(Memory /*tag*/) { return names("keep", "release", "weigh"); }
+/// What becomes of an arm's own memory after a turn. `weigh` reports its peak, and releases it too. With
+/// `poison`, what the arm allocates on the CPU starts as NaN, and is released afterwards.
+enum class Memory { keep, release, weigh, poison };
+constexpr auto names_of(Memory /*tag*/) { return names("keep", "release", "weigh", "poison"); }
 
 /// Call i uses slot i of the shared buffer.
 struct TurnPlan {

@@ -27,6 +27,10 @@ Results from_call(Results results, std::size_t call) {
   return results;
 }
 
+void copy_results(Device& device, const Results& to, const Results& from, std::size_t calls) {
+  for (std::size_t i = 0; i < to.size(); ++i) device.copy(to[i], from.at(i), calls);
+}
+
 Arena::Arena(Device& device, Case sizes, std::size_t slots, std::size_t sweep_bytes, Placement placement)
     : device_(&device),
       sizes_(std::move(sizes)),
@@ -61,6 +65,13 @@ void Arena::bind(Worker& worker) const {
                    std::array{buffer_->descriptor()});
 }
 
+void Arena::revive(Worker& worker, const ArmFailure& failure) const {
+  const std::string& code = failure.finding().code;
+  if (!code.starts_with("run.") || code == "run.exception") return;
+  worker.restart();
+  bind(worker);
+}
+
 void Arena::poison(std::size_t calls, std::uint64_t noise) const {
   const auto not_a_bool = static_cast<std::byte>(2 + noise % 253);
   for (std::size_t i = 0; i < sizes_.tensors.size(); ++i) {
@@ -89,6 +100,17 @@ Strip Arena::strip(std::size_t tensor) const {
   return stretch(offset, offset + sizes_.tensors[tensor].bytes());
 }
 
+Rewrite Arena::rewrite_of(std::size_t tensor, std::size_t slot, std::uint64_t seed) const {
+  const Tensor& target = sizes_.tensors.at(tensor);
+  const Range range = target.range.value_or(Range{-HUGE_VAL, HUGE_VAL});
+  return {.data = strip(tensor).at(slot),
+          .elements = target.elements(),
+          .dtype = target.dtype,
+          .low = range.low,
+          .high = range.high,
+          .seed = seed};
+}
+
 Results Arena::results() const {
   Results strips;
   for (std::size_t i = 0; i < sizes_.tensors.size(); ++i) {
@@ -101,8 +123,7 @@ Vault::Vault(Device& device, const Case& sizes, std::size_t slots, Placement pla
     : arena_(device, Case{.tensors = sizes.results()}, slots, 0, placement) {}
 
 void Vault::seal(const Results& results, std::uint64_t first_draw, std::size_t calls) const {
-  const Results copies = this->results(first_draw);
-  for (std::size_t i = 0; i < copies.size(); ++i) arena_.device().copy(copies[i], results.at(i), calls);
+  copy_results(arena_.device(), this->results(first_draw), results, calls);
 }
 
 }  // namespace kassay

@@ -14,6 +14,8 @@ using Results = std::vector<Strip>;
 /// The same results, starting at a later call.
 [[nodiscard]] Results from_call(Results results, std::size_t call);
 
+void copy_results(Device& device, const Results& to, const Results& from, std::size_t calls);
+
 class Arena {
  public:
   Arena(Device& device, Case sizes, std::size_t slots, std::size_t sweep_bytes = 0,
@@ -21,6 +23,10 @@ class Arena {
 
   /// Has the worker map the buffer.
   void bind(Worker& worker) const;
+
+  /// After a failure that does not count against the worker: restarts and binds it, unless it can go on as it
+  /// is.
+  void revive(Worker& worker, const ArmFailure& failure) const;
 
   /// Floating outputs become NaN. An integer has no such value, so it gets bytes that change with `noise`.
   void poison(std::size_t calls, std::uint64_t noise) const;
@@ -34,6 +40,8 @@ class Arena {
   void restore_guards() const;
 
   [[nodiscard]] Strip strip(std::size_t tensor) const;
+  /// One that only clamps the tensor to its range.
+  [[nodiscard]] Rewrite rewrite_of(std::size_t tensor, std::size_t slot, std::uint64_t seed) const;
   [[nodiscard]] Results results() const;
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const Case& sizes() const { return sizes_; }

@@ -10,15 +10,37 @@
 namespace kassay {
 
 Contest::Contest(const Job& job)
-    : evidence{.problem_name = job.problem.stem().string(),
+    : secret(job.seed ? Secret(*job.seed) : Secret::random()),
+      evidence{.problem_name = job.problem.stem().string(),
                .problem_path = job.problem.string(),
-               .settings = job.settings} {}
+               .settings = job.settings,
+               .seed_was_known = job.seed.has_value()} {}
+
+void Contest::declare(Semantics declared, const Job& job) {
+  semantics = std::move(declared);
+  if (job.precision) semantics.precision = job.precision;
+  evidence.precision = semantics.precision;
+}
+
+Case Contest::under_semantics(Case sizes) const {
+  sizes.precision = semantics.precision;
+  for (Tensor& tensor : sizes.tensors) {
+    if (semantics.domain && tensor.is_fresh_float()) tensor.range = semantics.domain;
+  }
+  return sizes;
+}
 
 void Contest::observe(const Finding& finding) {
   if (std::ranges::count(evidence.findings, finding) == 0) evidence.findings.push_back(finding);
 }
 
 void Contest::admit(std::vector<Case> cases, const std::function<std::size_t(const Case&)>& bytes_needed) {
+  try {
+    semantics.require_fit(cases);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format(
+        "{}: {}", is_pickle(evidence.problem_path) ? "the problem" : evidence.problem_path, error.what()));
+  }
   const std::size_t free = device->free_bytes();
   for (Case& sizes : cases) {
     if (const std::size_t needed = bytes_needed(sizes); needed > free) {
@@ -26,7 +48,7 @@ void Contest::admit(std::vector<Case> cases, const std::function<std::size_t(con
                                    sizes.origin, sizes.name, format_bytes(needed), device->info().id.text(),
                                    format_bytes(free)));
     }
-    evidence.cases.push_back({.sizes = std::move(sizes)});
+    evidence.cases.push_back({.sizes = under_semantics(std::move(sizes))});
   }
 }
 

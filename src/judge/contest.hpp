@@ -6,6 +6,7 @@
 #include "base/digest.hpp"
 #include "judge/entrant.hpp"
 #include "judge/input_source.hpp"
+#include "judge/referee.hpp"
 #include "problem/native_problem.hpp"
 #include "qualify/oracle.hpp"
 
@@ -22,6 +23,11 @@ struct Job {
   /// For native candidates, on top of what the problem declares.
   BuildOptions build;
   Settings settings;
+  /// In place of the problem's own contract.
+  std::optional<Precision> precision;
+  /// An earlier run's, to get its inputs again.
+  std::optional<std::string> seed;
+  std::optional<std::string> only_case;
 
   /// Loading an arm and its first call may compile and autotune, so they get longer than a call does.
   [[nodiscard]] Seconds setup_timeout() const { return 10 * settings.timeout; }
@@ -38,19 +44,32 @@ struct Contest {
   /// Adds a finding about the run, unless it is there already.
   void observe(const Finding& finding);
 
+  /// Takes the problem's declarations, and the job's precision in place of its own.
+  void declare(Semantics declared, const Job& job);
+
+  /// The case with the contract and the domain written into it.
+  [[nodiscard]] Case under_semantics(Case sizes) const;
+
   /// Takes the cases, and refuses one that needs more memory than the device has.
   void admit(std::vector<Case> cases, const std::function<std::size_t(const Case&)>& bytes_needed);
 
-  Secret secret = Secret::random();
+  Secret secret;
+  Semantics semantics;
+  /// Throws a UsageError if the problem has no such case.
+  std::function<Case(const EdgeCase&)> make_case;
   Evidence evidence;
   std::unique_ptr<Device> device;
   /// The process that Python workers fork from.
   std::unique_ptr<Process> server;
   std::unique_ptr<InputSource> source;
+  /// Null if the problem judges results itself.
   std::unique_ptr<Oracle> oracle;
+  Referee referee;
   Roster roster;
 };
 
+/// What the Python API writes its callables to.
+[[nodiscard]] bool is_pickle(const fs::path& file);
 [[nodiscard]] bool is_python(const fs::path& file);
 
 void prepare_python(Contest& contest, const Job& job, const Progress& progress);

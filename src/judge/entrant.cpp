@@ -46,6 +46,7 @@ std::vector<Entrant*> Roster::arms(std::optional<Role> role) const {
   for (const auto& entrant : entrants_) {
     if (entrant->is_in() && (!role || entrant->facts.role == role)) found.push_back(entrant.get());
   }
+  std::ranges::stable_sort(found, {}, [](const Entrant* entrant) { return entrant->facts.role; });
   return found;
 }
 

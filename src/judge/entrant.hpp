@@ -30,7 +30,7 @@ class Entrant {
   std::unique_ptr<Worker> worker_;
 };
 
-/// All arms, baselines first.
+/// All arms.
 class Roster {
  public:
   static constexpr std::size_t max_arms = 64;
@@ -43,7 +43,7 @@ class Roster {
   /// Makes the name unique within its role.
   Entrant& add(ArmEvidence facts, const Starter& start, DeviceId device);
 
-  /// Those that are still in.
+  /// Those that are still in, baselines first.
   [[nodiscard]] std::vector<Entrant*> arms(std::optional<Role> role = std::nullopt) const;
 
   /// The first baseline that is still in. Throws if there is none, and says why each was dropped.

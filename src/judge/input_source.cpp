@@ -12,7 +12,7 @@ class Generator : public InputSource {
  public:
   explicit Generator(std::uint64_t constant_seed) : constant_seed_(constant_seed) {}
 
-  void fill(const Arena& arena, std::span<const std::uint64_t> seeds) override {
+  void fill(const Arena& arena, std::span<const std::uint64_t> seeds, Family family) override {
     for (std::size_t i = 0; i < arena.sizes().tensors.size(); ++i) {
       const Tensor& tensor = arena.sizes().tensors[i];
       if (!tensor.is_read()) continue;
@@ -22,6 +22,11 @@ class Generator : public InputSource {
       const Distribution values =
           tensor.range ? Distribution{false, tensor.range->low, tensor.range->high} : Distribution{};
       arena.device().fill(arena.strip(i), tensor.dtype, values, own);
+      for (std::size_t slot = 0; slot < own.size() && varies(family, tensor); ++slot) {
+        Rewrite rewrite = arena.rewrite_of(i, slot, mix64(own[slot]));
+        rewrite.spread = spread_of(family);
+        arena.device().rewrite(rewrite);
+      }
     }
   }
 
@@ -41,9 +46,16 @@ class Supplier : public InputSource {
     blaming_the_problem([&] { (void)worker_->ask(Unbind{}); });
   }
 
-  void fill(const Arena& arena, std::span<const std::uint64_t> seeds) override {
+  void fill(const Arena& arena, std::span<const std::uint64_t> seeds, Family family) override {
     arena.device().finish();  // the last turn's results may still be on their way into a vault
-    blaming_the_problem([&] { (void)worker_->ask(Fill{{seeds.begin(), seeds.end()}}); });
+    blaming_the_problem([&] {
+      try {
+        (void)worker_->ask(Fill{{seeds.begin(), seeds.end()}, spread_of(family)});
+      } catch (const ArmFailure& failure) {
+        if (family != Family::own) arena.revive(*worker_, failure);  // only this family is lost
+        throw;
+      }
+    });
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "judge/arena.hpp"
+#include "problem/family.hpp"
 
 namespace kassay {
 
@@ -18,7 +19,7 @@ class InputSource {
   virtual void unbind() {}
 
   /// Fills one slot for each seed.
-  virtual void fill(const Arena& arena, std::span<const std::uint64_t> seeds) = 0;
+  virtual void fill(const Arena& arena, std::span<const std::uint64_t> seeds, Family family) = 0;
 };
 
 /// The judge's own generator, on the device. Constant tensors come from `constant_seed`.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "judge/reproduce.hpp"
 #include "measure/measure.hpp"
 #include "qualify/qualify.hpp"
 
@@ -29,11 +30,7 @@ Evidence run_job(const Job& job, const Progress& progress) {
 
   Evidence& evidence = contest.evidence;
   const auto any_candidate = [&] { return !contest.roster.arms(Role::candidate).empty(); };
-  std::vector<Tolerance> tolerances;
-  for (std::size_t i = 0; i < evidence.cases.size() && any_candidate(); ++i) {
-    progress("checking " + evidence.cases[i].sizes.name);
-    tolerances.push_back(qualify(contest, evidence.cases[i]));
-  }
+  const std::vector<Tolerance> tolerances = qualify(contest, job, progress);
   for (std::size_t i = 0; job.settings.goal == Goal::compare && i < evidence.cases.size() && any_candidate();
        ++i) {
     evidence.cases[i].measurement = measure(contest, evidence.cases[i], tolerances[i], progress);
@@ -42,8 +39,12 @@ Evidence run_job(const Job& job, const Progress& progress) {
   evidence.device = contest.device->info();
   evidence.arms = contest.roster.evidence();
   evidence.seed = contest.secret.text();
-  for (const ArmEvidence& arm : evidence.arms) {
-    if (arm.role != Role::baseline || arm.qualified) continue;
+  for (ArmEvidence& arm : evidence.arms) {
+    if (arm.qualified) continue;
+    if (arm.role == Role::candidate) {
+      arm.reproduce = command_to_reproduce(job, evidence, arm);
+      continue;
+    }
     const Finding& cause = arm.findings.back();
     contest.observe(
         {"baseline.dropped", Severity::warning,

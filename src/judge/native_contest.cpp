@@ -10,6 +10,7 @@
 #include "compile/build_cache.hpp"
 #include "device/cpu/host.hpp"
 #include "judge/contest.hpp"
+#include "problem/variation.hpp"
 
 namespace kassay {
 namespace {
@@ -68,14 +69,46 @@ std::vector<fs::path> choose_baselines(const Job& job, const NativeProblem& prob
   return chosen;
 }
 
-/// One for the device at hand, or else one for the CPU.
-std::pair<fs::path, DeviceId> choose_oracle(const NativeProblem& problem, DeviceId device) {
-  for (const DeviceId place : {device, DeviceId{}}) {
-    for (const fs::path& source : problem.oracles) {
-      if (suits(source, place.kind)) return {source, place};
+/// The problem's own code that is no arm.
+struct Official {
+  std::string title;
+  fs::path source;
+  DeviceId device;
+  std::unique_ptr<Worker> worker;
+  std::future<Build> build;
+};
+
+/// An oracle for the CPU also serves a GPU. A mask or a check works on the arms' own buffers.
+std::vector<Official> choose_officials(const NativeProblem& problem, DeviceId device) {
+  std::vector<Official> officials;
+  const auto choose = [&](const char* title, const std::vector<fs::path>& sources, DeviceId second_choice) {
+    if (sources.empty()) return;
+    for (const DeviceId place : {device, second_choice}) {
+      const auto found =
+          std::ranges::find_if(sources, [&](const fs::path& one) { return suits(one, place.kind); });
+      if (found != sources.end()) return officials.push_back({title, *found, place});
     }
+    throw UsageError(fmt::format("{}: no {} can run on {}; add a {} one", problem.path.string(), title,
+                                 second_choice.kind == DeviceKind::cpu ? "the CPU" : "a GPU",
+                                 second_choice.kind == DeviceKind::cpu ? ".cpp" : ".cu"));
+  };
+  choose("oracle", problem.oracles, DeviceId{});
+  choose("mask", problem.masks, device);
+  choose("check", problem.checks, device);
+  return officials;
+}
+
+void appoint(Contest& contest, Official& official, Seconds timeout) {
+  try {
+    official.worker->begin_load(official.build.get().library, timeout);
+    official.worker->finish_load();
+  } catch (const ArmFailure& failure) {
+    throw UsageError(
+        fmt::format("{}: the {} is unusable: {}", official.source.string(), official.title, failure.what()));
   }
-  throw UsageError(fmt::format("{}: no oracle can run on the CPU; add a .cpp one", problem.path.string()));
+  if (official.title != "oracle") return contest.referee.add(std::move(official.worker));
+  contest.oracle = std::make_unique<Oracle>(std::move(official.worker), official.source, official.device.kind,
+                                            Oracle::Need::required);
 }
 
 /// Of the flags for all arms, the oracle takes the macros alone: others may trade exactness for speed.
@@ -117,14 +150,14 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
                      ": this is a kernel; the problem comes first, and then the candidates");
   const NativeProblem problem = load_native_problem(job.problem);
   const DeviceId device = choose_device(job, problem);
-  const auto [oracle_source, oracle_device] = choose_oracle(problem, device);
+  std::vector<Official> officials = choose_officials(problem, device);
   std::vector<fs::path> sources = choose_baselines(job, problem, device);
   const std::size_t baselines = sources.size();
   sources.insert(sources.end(), job.candidates.begin(), job.candidates.end());
 
   // The workers' contexts start while the judge's does, and while the arms compile.
   const Starter start = worker_program({"serve"});
-  auto oracle = std::make_unique<Worker>(start, oracle_device);
+  for (Official& official : officials) official.worker = std::make_unique<Worker>(start, official.device);
   std::vector<Entrant*> entrants;
   for (const fs::path& source : sources) {
     const Role role = entrants.size() < baselines ? Role::baseline : Role::candidate;
@@ -132,22 +165,32 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
         &contest.roster.add({.name = source.filename(), .role = role, .source = source}, start, device));
   }
   contest.device = open_device(device);
+  contest.declare(problem.semantics, job);
+  contest.make_case = [resized = problem.resized](const EdgeCase& edge) {
+    const Case sizes = resized(edge.base, edge.axes);
+    return edge.variation ? varied(sizes, *edge.variation) : sizes;
+  };
   contest.admit(problem.cases, [](const Case& sizes) {
     return sizes.bytes() + widened(sizes).bytes() + sizes.result_bytes();
   });
   contest.source = generated_inputs(contest.secret.seed("constants"));
 
   progress("compiling");
-  const bool same_device = oracle_device.kind == device.kind;
-  if (same_device) sources.push_back(oracle_source);
+  for (const Official& official : officials) {
+    if (official.device.kind == device.kind) sources.push_back(official.source);
+  }
   const Toolchain toolchain = toolchain_for(contest.device->info(), sources);
   contest.evidence.problem_name = problem.name;
   contest.evidence.toolchain = toolchain.version;
   contest.evidence.flags = toolchain.flags;
 
   Builder builder(job.trusted_timeout());
-  auto oracle_build = builder.start(same_device ? toolchain : toolchain_for(describe_host(), {oracle_source}),
-                                    oracle_source, oracle_options(problem, oracle_source));
+  for (Official& official : officials) {
+    const fs::path& source = official.source;
+    official.build = builder.start(
+        official.device.kind == device.kind ? toolchain : toolchain_for(describe_host(), {source}), source,
+        oracle_options(problem, source));
+  }
   std::vector<std::future<Build>> builds;
   for (Entrant* entrant : entrants) {
     BuildOptions options = problem.options_for(entrant->facts.source);
@@ -157,14 +200,7 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   }
   // All compilers end before any arm's code runs.
   for (const auto& build : builds) build.wait();
-  try {
-    oracle->begin_load(oracle_build.get().library, job.trusted_timeout());
-    oracle->finish_load();
-  } catch (const ArmFailure& failure) {
-    throw UsageError(fmt::format("{}: the oracle is unusable: {}", oracle_source.string(), failure.what()));
-  }
-  contest.oracle =
-      std::make_unique<Oracle>(std::move(oracle), oracle_source, oracle_device.kind, Oracle::Need::required);
+  for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   for (Entrant* entrant : entrants) {
     entrant->attempt("", [&](Worker& worker) {
       const Build build = builds[entrant->index()].get();

@@ -14,8 +14,9 @@ namespace {
 
 constexpr auto built_in_baselines = names("eager", "compile", "max-autotune");
 
-/// What the Python API writes its callables to.
-bool is_pickle(const fs::path& file) { return file.extension() == ".pickle"; }
+std::string origin_of(const Job& job) {
+  return is_pickle(job.problem) ? "the problem" : job.problem.string();
+}
 
 struct ServerFacts {
   bool torch_has_cuda = false;
@@ -100,23 +101,70 @@ std::string load_request(const Job& job, std::string_view role, const std::strin
   return fmt::format("{1}{0}{2}{0}{3}{0}{4}", '\0', role, job.problem.string(), arm, cache_folder().string());
 }
 
+/// Runs a step that involves the problem's code alone, so that a failure is the problem's.
+template <class Step>
+auto blaming(const Job& job, Step step) try {
+  return step();
+} catch (const ArmFailure& failure) {
+  throw UsageError(fmt::format("{}: {}", origin_of(job), trim(failure.what())));
+} catch (const UsageError& error) {
+  throw UsageError(fmt::format("{}: {}", origin_of(job), error.what()));
+}
+
 std::vector<Case> describe_cases(Worker& source, const Job& job) {
   std::vector<Case> cases;
-  try {
-    source.finish_load();
-    while (auto sizes = source.ask(Describe{cases.size()}).described) {
-      sizes->index = cases.size();
-      sizes->origin = is_pickle(job.problem) ? "the problem" : job.problem.string();
-      cases.push_back(std::move(*sizes));
-    }
-  } catch (const ArmFailure& failure) {
-    throw UsageError(fmt::format("{}: {}", is_pickle(job.problem) ? "the problem" : job.problem.string(),
-                                 trim(failure.what())));
+  while (auto sizes = source.ask(Describe{cases.size()}).described) {
+    sizes->index = cases.size();
+    sizes->origin = origin_of(job);
+    cases.push_back(std::move(*sizes));
   }
   return cases;
 }
 
+Case describe_edge_case(Worker& source, const EdgeCase& edge) try {
+  Case sizes = source.ask(Describe{edge.base, edge.axes, edge.variation}).described.value();
+  sizes.variation = edge.variation;
+  return sizes;
+} catch (const ArmFailure& failure) {
+  if (failure.finding().code != "run.exception") source.restart();
+  throw UsageError(failure.what());
+}
+
+void observe_declarations(Contest& contest) {
+  for (const CaseEvidence& facts : contest.evidence.cases) {
+    const Case& sizes = facts.sizes;
+    if (!sizes.undeclared_writes.empty()) {
+      contest.observe(
+          {"problem.unchecked_write", Severity::warning,
+           fmt::format("the reference overwrites {}, which is not checked, so a candidate may skip that work",
+                       sizes.undeclared_writes),
+           "if it is a result, list it in in_place"});
+    }
+    if (!sizes.uniform_parameters.empty()) {
+      contest.observe(
+          {"problem.uniform_parameters", Severity::warning,
+           fmt::format("all values of {} are 0, or all are 1, so a candidate that ignores them would pass",
+                       sizes.uniform_parameters),
+           "give them random values first, in the reference and the candidate alike"});
+    }
+  }
+}
+
+/// Casting costs more than it saves in a small case, so the baselines also run as they are written.
+void add_uncast_baselines(Contest& contest, const Job& job, const Starter& start, DeviceId device) {
+  if (contest.semantics.precision <= Precision::tf32) return;
+  for (const Entrant* cast : contest.roster.arms(Role::baseline)) {
+    if (std::ranges::count(built_in_baselines, cast->facts.source) == 0) continue;
+    const std::string title = cast->facts.source + "-uncast";
+    contest.roster.add({.name = title, .role = Role::baseline, .source = title}, start, device)
+        .worker()
+        .begin_load(load_request(job, "arm", title), job.trusted_timeout());
+  }
+}
+
 }  // namespace
+
+bool is_pickle(const fs::path& file) { return file.extension() == ".pickle"; }
 
 bool is_python(const fs::path& file) {
   return lowercase(file.extension().string()) == ".py" || is_pickle(file);
@@ -148,23 +196,30 @@ void prepare_python(Contest& contest, const Job& job, const Progress& progress) 
   }
 
   // The problem's own faults show here first, before an arm can be blamed for them.
-  contest.admit(describe_cases(*source, job), [](const Case& sizes) { return 2 * sizes.bytes(); });
-  for (const CaseEvidence& facts : contest.evidence.cases) {
-    if (facts.sizes.undeclared_writes.empty()) continue;
-    contest.observe(
-        {"problem.unchecked_write", Severity::warning,
-         fmt::format("the reference overwrites {}, which is not checked, so a candidate may skip that work",
-                     facts.sizes.undeclared_writes),
-         "if it is a result, list it in in_place"});
-  }
+  const std::vector<Case> cases = blaming(job, [&] {
+    source->finish_load();
+    contest.declare(parse_semantics(source->declarations()), job);
+    add_uncast_baselines(contest, job, start, device);
+    return describe_cases(*source, job);
+  });
+  contest.admit(cases, [](const Case& sizes) { return 2 * sizes.bytes(); });
+  observe_declarations(contest);
+  contest.make_case = [worker = source.get()](const EdgeCase& edge) {
+    return describe_edge_case(*worker, edge);
+  };
   contest.source = inputs_from(std::move(source));
-  try {
+  blaming(job, [&] {
+    if (contest.semantics.has_check || contest.semantics.has_mask) {
+      auto referee = std::make_unique<Worker>(start, device);
+      referee->begin_load(load_request(job, "referee"), job.trusted_timeout());
+      referee->finish_load();
+      contest.referee.add(std::move(referee));
+    }
     oracle->finish_load();
-  } catch (const ArmFailure& failure) {
-    throw UsageError(fmt::format("{}: the oracle is unusable: {}", job.problem.string(), failure.what()));
-  }
-  contest.oracle =
-      std::make_unique<Oracle>(std::move(oracle), job.problem, device.kind, Oracle::Need::optional);
+  });
+  if (!contest.semantics.has_check)
+    contest.oracle =
+        std::make_unique<Oracle>(std::move(oracle), job.problem, device.kind, Oracle::Need::optional);
   contest.roster.each("", &Worker::finish_load);
 }
 

@@ -38,7 +38,7 @@ void Worker::begin_load(std::string arm, Seconds setup_timeout) {
 
 void Worker::finish_load() {
   try {
-    (void)receive(setup_timeout_);
+    declarations_ = receive(setup_timeout_).declarations;
   } catch (const ArmFailure& failure) {
     if (failure.finding().code != "run.exception") throw;
     throw ArmFailure({"load.failed", Severity::error, fmt::format("it cannot be loaded: {}", failure.what()),
@@ -100,6 +100,8 @@ Reply Worker::receive(Seconds timeout) {
     case FailureKind::device_fault:
       fail("run.device_fault", "it faulted on the device: " + message,
            "run the kernel under compute-sanitizer");
+    case FailureKind::malformed_result:
+      fail("output.malformed", message, "return what the reference returns");
     case FailureKind::out_of_memory: fail("run.out_of_memory", message, "use less memory, or a smaller case");
     case FailureKind::harness:
       fail("run.not_measurable", "its worker could not go on: " + message,

@@ -28,6 +28,7 @@ class Worker {
   void dismiss() const { process_->dismiss(); }
 
   [[nodiscard]] const TimerSupport& timers() const { return timers_; }
+  [[nodiscard]] const std::string& declarations() const { return declarations_; }
   [[nodiscard]] Seconds setup_timeout() const { return setup_timeout_; }
 
  private:
@@ -42,6 +43,7 @@ class Worker {
   Seconds setup_timeout_{};
   std::unique_ptr<Process> process_;
   TimerSupport timers_;
+  std::string declarations_;
 };
 
 }  // namespace kassay

@@ -133,8 +133,9 @@ Measurement measure(Contest& contest, const CaseEvidence& facts, const Tolerance
     const std::size_t slots = longest_turn(contest, facts.sizes, needs.slowest_call);
     const std::size_t sweep =
         contest.evidence.settings.cache == CacheState::hot ? 0 : contest.device->info().sweep_bytes();
-    Table table(Arena(*contest.device, facts.sizes, slots, sweep), *contest.source, contest.roster,
-                contest.secret.child("measure", facts.sizes.index).child("attempt", attempt));
+    Table table(Arena(*contest.device, facts.sizes, slots, sweep), contest, contest.roster.arms(),
+                contest.secret.child("measure", facts.sizes.index).child("attempt", attempt),
+                Purpose::timing);
     std::optional<Measurement> measurement;
     try {
       measurement = measure_at(contest, table, needs, tolerance, progress);

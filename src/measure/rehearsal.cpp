@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "measure/schedule.hpp"
-#include "qualify/standard.hpp"
+#include "qualify/screen.hpp"
 
 namespace kassay {
 namespace {
@@ -29,7 +29,7 @@ Timer choose_timer(Contest& contest) {
 }
 
 /// Work that escapes a capture is missing from the graph, so a replay must give what a plain call gives.
-void capture_and_replay(Table& table, Worker& worker, const Tolerance& tolerance, std::size_t slots) {
+void capture_and_replay(Table& table, Worker& worker, const Screen& screen, std::size_t slots) {
   const Vault plain(table.device(), table.sizes(), 1);
   (void)table.play(worker, rehearsal_draw, {}, worker.setup_timeout());
   plain.seal(table.arena().results(), 0, 1);
@@ -37,21 +37,17 @@ void capture_and_replay(Table& table, Worker& worker, const Tolerance& tolerance
   table.device().finish();
   (void)worker.ask(Capture{slots});
   (void)table.play(worker, rehearsal_draw, {.launch = Launch::graph}, worker.setup_timeout());
-  const std::vector<Tensor> outputs = table.sizes().results();
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const Limits limits = tolerance[i].times(2);  // two honest results may err in opposite directions
-    const Contrast contrast = contrast_of(outputs[i], table.arena().results()[i], plain.results()[i], limits);
-    if (!limits.admit(table.device().contrast(contrast, 1).front(), contrast.elements)) {
-      throw ArmFailure({.observed = "its graph does not compute what a plain call does"});
-    }
-  }
+  if (!screen.agree(table.arena().results(), plain.results(), 1).front())
+    throw ArmFailure({.observed = "its graph does not compute what a plain call does"});
 }
 
 Launch choose_launch(Contest& contest, Table& table, const Tolerance& tolerance, std::size_t slots) {
   const std::string& where = table.sizes().name;
+  // Two honest results may err in opposite directions.
+  const Screen screen(table.device(), table.sizes(), contest.semantics, tolerance, 2);
   for (Entrant* entrant : contest.roster.arms()) {
     try {
-      capture_and_replay(table, entrant->worker(), tolerance, slots);
+      capture_and_replay(table, entrant->worker(), screen, slots);
     } catch (const ArmFailure& failure) {
       contest.observe(
           {"launch.not_capturable", Severity::warning,

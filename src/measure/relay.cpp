@@ -20,7 +20,7 @@ Relay::Relay(Contest& contest, Table& table, Tolerance tolerance, const TurnPlan
     : contest_(&contest),
       table_(&table),
       tolerance_(std::move(tolerance)),
-      outputs_(table.sizes().results()),
+      screen_(table.device(), table.sizes(), contest.semantics, tolerance_, screening_factor),
       longest_(longest),
       timeout_(timeout),
       rings_(rings),
@@ -115,7 +115,7 @@ void Relay::check_turn(const Lane& lane, std::size_t calls) {
   for (const Lane& leader : lanes_) {
     if (leader.tier + 1 != lane.tier || !leader.entrant->is_in()) continue;
     const Results sealed = leader.ring->results(lane.next_draw);
-    const std::vector<bool> passed = screen(sealed, live, calls);
+    const std::vector<bool> passed = screen_.agree(sealed, live, calls);
     Entrant& suspect = lane.tier == trusted ? *leader.entrant : *lane.entrant;
     for (std::size_t call = 0; call < calls && suspect.is_in(); ++call) {
       if (passed[call]) continue;
@@ -130,25 +130,16 @@ void Relay::check_turn(const Lane& lane, std::size_t calls) {
   }
 }
 
-std::vector<bool> Relay::screen(const Results& results, const Results& reference, std::size_t calls) const {
-  std::vector<bool> passed(calls, true);
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const Limits limits = screening_limits(tolerance_[i]);
-    const auto deviations =
-        table_->device().contrast(contrast_of(outputs_[i], results[i], reference[i], limits), calls);
-    for (std::size_t call = 0; call < calls; ++call) {
-      passed[call] = passed[call] && limits.admit(deviations[call], outputs_[i].elements());
-    }
-  }
-  return passed;
-}
-
 /// Limits from one draw would fail honest kernels over thousands, so a miss gets limits for its own inputs.
 void Relay::judge_again(Entrant& entrant, const Results& results, const Results& reference,
                         std::uint64_t draw) {
   table_->deal(draw, 1);
-  Standard standard(*contest_->oracle, table_->arena(), table_->secret().seed("jitter", draw));
-  if (standard.fallback()) contest_->observe(*standard.fallback());
+  Standard standard(contest_->oracle.get(), table_->arena(), contest_->semantics,
+                    table_->secret().seed("jitter", draw));
+  if (const auto& failure = standard.oracle_failure()) {
+    contest_->oracle->excuse(table_->sizes(), *failure);
+    contest_->observe(oracle_fallback(table_->sizes(), *failure));
+  }
   const std::string where = fmt::format("{}, timed call {}", table_->sizes().name, draw + 1);
   // Rounding can exceed the plausible limits by chance too; the baseline is at fault only if the other arm
   // passes them.
@@ -157,7 +148,8 @@ void Relay::judge_again(Entrant& entrant, const Results& results, const Results&
     lanes_.front().entrant->attempt(where, [&](Worker& /*worker*/) { throw ArmFailure(*doubt); });
     throw BaselineLost();
   }
-  standard.calibrate(reference, tolerance_);
+  standard.calibrate(reference);
+  standard.cover(tolerance_);
   entrant.attempt(where, [&](Worker& /*worker*/) { standard.check(results); });
 }
 

@@ -9,7 +9,7 @@
 #include "judge/contest.hpp"
 #include "judge/table.hpp"
 #include "measure/schedule.hpp"
-#include "qualify/tolerance.hpp"
+#include "qualify/screen.hpp"
 
 namespace kassay {
 
@@ -44,8 +44,7 @@ class Relay {
 
   void play_turn(Lane& lane, const TurnPlan& plan);
   void check_turn(const Lane& lane, std::size_t calls);
-  [[nodiscard]] std::vector<bool> screen(const Results& results, const Results& reference,
-                                         std::size_t calls) const;
+
   void judge_again(Entrant& entrant, const Results& results, const Results& reference, std::uint64_t draw);
   void start_phase(Phase phase);
   void retire_rejected();
@@ -54,7 +53,7 @@ class Relay {
   Contest* contest_;
   Table* table_;
   Tolerance tolerance_;
-  std::vector<Tensor> outputs_;
+  Screen screen_;
   TurnPlan longest_;
   Seconds timeout_;
   Placement rings_;

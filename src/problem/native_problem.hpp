@@ -1,6 +1,7 @@
 // A problem as a TOML file states it. docs/problems.md is the format's reference.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,7 +9,7 @@
 
 #include "base/files.hpp"
 #include "device/device_id.hpp"
-#include "problem/case.hpp"
+#include "problem/semantics.hpp"
 
 namespace kassay {
 
@@ -34,7 +35,13 @@ struct NativeProblem {
   fs::path path;
   std::vector<fs::path> oracles;
   std::vector<fs::path> baselines;
+  /// The problem's own code that judges results, and that blanks the parts of them that do not count.
+  std::vector<fs::path> checks;
+  std::vector<fs::path> masks;
   std::vector<Case> cases;
+  /// A listed case with some of its axes changed. Throws a UsageError.
+  std::function<Case(std::size_t listed, const std::vector<Axis>& axes)> resized;
+  Semantics semantics;
   BuildOptions build;
   /// By file name, so that a candidate matches wherever it is kept.
   std::map<std::string, BuildOptions> arms;

@@ -134,10 +134,12 @@ Scalar read_scalar(const Entry& entry, const Case& sizes) {
   return {entry.key, dtype, rounded, 0};
 }
 
-Case read_axes(const toml::node& node) {
+Case read_axes(const toml::node& node, std::span<const Axis> changed) {
   Case sizes{.origin = origin_of(node)};
   for (const auto& [axis, value] : named_entries(node, "a case")) {
-    const std::int64_t size = integer_of(*value, fmt::format("axis '{}'", axis), sizes);
+    const auto change = std::ranges::find(changed, axis, &Axis::name);
+    const std::int64_t size =
+        change != changed.end() ? change->size : integer_of(*value, fmt::format("axis '{}'", axis), sizes);
     if (size < 0) refuse(*value, fmt::format("axis '{}' has the negative size {}", axis, size));
     sizes.name += fmt::format("{}{}={}", sizes.axes.empty() ? "" : " ", axis, size);
     sizes.axes.push_back({axis, size});
@@ -157,8 +159,8 @@ void read_tensors(const toml::node* table, Access access, Case& sizes) {
   }
 }
 
-Case read_case(const toml::node& node, const Fields& problem) {
-  Case sizes = read_axes(node);
+Case read_case(const toml::node& node, const Fields& problem, std::span<const Axis> changed = {}) {
+  Case sizes = read_axes(node, changed);
   read_tensors(problem.find("inputs"), Access::input, sizes);
   read_tensors(problem.find("outputs"), Access::output, sizes);
   if (std::ranges::none_of(sizes.tensors, &Tensor::is_result)) {
@@ -191,6 +193,10 @@ std::vector<Case> read_cases(const Fields& problem) {
       refuse(*node, fmt::format("case {} is listed twice", cases.back().name));
   }
   return cases;
+}
+
+Case read_resized_case(const Fields& problem, std::size_t listed, std::span<const Axis> axes) {
+  return read_case(*items_of(problem.require("cases")).at(listed), problem, axes);
 }
 
 }  // namespace kassay

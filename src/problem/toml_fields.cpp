@@ -52,7 +52,7 @@ std::string origin_of(const toml::node& node) {
 }
 
 void refuse(const toml::node& node, std::string_view cause) {
-  throw UsageError(fmt::format("{}: {}", origin_of(node), cause));
+  throw UsageError(node.source().path ? fmt::format("{}: {}", origin_of(node), cause) : std::string(cause));
 }
 
 std::vector<Entry> entries_of(const toml::node& table, std::string_view what) {
@@ -100,9 +100,11 @@ std::int64_t integer_of(const toml::node& node, std::string_view what, const Cas
   }
 }
 
-Fields::Fields(const toml::node& table, std::string what, std::initializer_list<std::string_view> known)
+Fields::Fields(const toml::node& table, std::string what, std::initializer_list<std::string_view> known,
+               Others others)
     : table_(&table), what_(std::move(what)) {
   for (const auto& [key, value] : entries_of(table, what_)) {
+    if (others == Others::tables && value->is_table()) continue;
     const std::string lower = lowercase(key);
     if (std::ranges::find(known, lower) == known.end()) {
       refuse(*value, fmt::format("unknown key '{}' in {}; {}", key, what_, suggest(key, known)));

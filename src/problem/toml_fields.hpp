@@ -43,7 +43,11 @@ struct Entry {
 /// A table with a fixed set of keys, in any letter case. Any other key is refused.
 class Fields {
  public:
-  Fields(const toml::node& table, std::string what, std::initializer_list<std::string_view> known);
+  /// Which entries may have a key that is not known; the caller reads those itself.
+  enum class Others { none, tables };
+
+  Fields(const toml::node& table, std::string what, std::initializer_list<std::string_view> known,
+         Others others = Others::none);
 
   [[nodiscard]] const toml::node* find(const std::string& key) const;
   [[nodiscard]] const toml::node& require(const std::string& key) const;

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "problem/native_problem.hpp"
 #include "problem/toml_cases.hpp"
-#include "problem/toml_fields.hpp"
+#include "problem/toml_semantics.hpp"
 
 namespace kassay {
 namespace {
@@ -54,10 +55,11 @@ BuildOptions read_build_options(const toml::node& table, const std::string& what
 }  // namespace
 
 NativeProblem load_native_problem(const fs::path& path) {
-  const toml::table root = parse_toml(path);
-  const Fields fields(root, "the problem",
-                      {"format", "name", "oracle", "baselines", "cases", "flops", "inputs", "outputs",
-                       "scalars", "build", "arms"});
+  const auto root = std::make_shared<const toml::table>(parse_toml(path));
+  const Fields fields(
+      *root, "the problem",
+      {"format", "name", "oracle", "baselines", "cases", "flops", "inputs", "outputs", "scalars", "build",
+       "arms", "precision", "tolerance", "any_size", "supported", "unsupported", "check", "dont_care"});
   if (const auto* format = fields.find("format");
       format != nullptr && format->value<std::int64_t>() != format_version) {
     refuse(*format, fmt::format("this version of kassay reads format = {} only", format_version));
@@ -65,9 +67,18 @@ NativeProblem load_native_problem(const fs::path& path) {
   const fs::path folder = path.parent_path();
   NativeProblem problem{.name = path.stem().string(), .path = path};
   if (const auto* title = fields.find("name")) problem.name = string_of(*title, "'name'");
-  problem.oracles = read_sources(fields.require("oracle"), "oracle", folder);
+  if (const auto* masks = fields.find("dont_care")) problem.masks = read_sources(*masks, "mask", folder);
+  if (const auto* checks = fields.find("check")) {
+    problem.checks = read_sources(*checks, "check", folder);
+  } else {
+    problem.oracles = read_sources(fields.require("oracle"), "oracle", folder);
+  }
   problem.baselines = read_sources(fields.require("baselines"), "baseline", folder);
   problem.cases = read_cases(fields);
+  problem.resized = [root, fields](std::size_t listed, const std::vector<Axis>& axes) {
+    return read_resized_case(fields, listed, axes);  // `root` keeps the nodes of `fields` alive
+  };
+  problem.semantics = read_semantics(fields);
   if (const auto* build = fields.find("build")) problem.build = read_build_options(*build, "[build]", folder);
   if (const auto* arms = fields.find("arms")) {
     for (const auto& [file, table] : entries_of(*arms, "[arms]")) {

@@ -27,10 +27,12 @@ static void read_fields(const Json& json, Fields&... fields) {
 }
 
 KASSAY_MESSAGE(Range, low, high)
-KASSAY_MESSAGE(Tensor, title, dtype, shape, access, range, constant)
+KASSAY_MESSAGE(View, offset, strides, host)
+KASSAY_MESSAGE(Tensor, title, dtype, shape, access, range, constant, view)
 KASSAY_MESSAGE(Axis, title, size)
 KASSAY_MESSAGE(Scalar, title, dtype, real, integer)
-KASSAY_MESSAGE(Case, index, title, origin, axes, tensors, scalars, flops, signature, undeclared_writes)
+KASSAY_MESSAGE(Case, index, title, origin, axes, tensors, scalars, flops, signature, undeclared_writes,
+               uniform_parameters, precision, reference_precision, variation, fence)
 KASSAY_MESSAGE(DeviceId, kind, index)
 KASSAY_MESSAGE(TurnPlan, calls, cache, timer, launch, gate_bound, memory)
 KASSAY_MESSAGE(TurnReading, times, expired_gates, peak_bytes, activities)
@@ -39,10 +41,11 @@ KASSAY_MESSAGE(Open, device)
 KASSAY_MESSAGE(Load, arm)
 KASSAY_MESSAGE(Bind, sizes, slots, sweep_bytes)
 KASSAY_MESSAGE(Capture, slots)
-KASSAY_MESSAGE(Describe, index)
-KASSAY_MESSAGE(Fill, seeds)
+KASSAY_MESSAGE(Describe, index, axes, variation)
+KASSAY_MESSAGE(Spread, scale, pattern)
+KASSAY_MESSAGE(Fill, seeds, spread)
 KASSAY_MESSAGE(Failure, kind, message)
-KASSAY_MESSAGE(Reply, failure, timers, described, reading)
+KASSAY_MESSAGE(Reply, failure, timers, described, reading, declarations)
 
 static void to_json(Json& json, const Unbind& /*request*/) { json = nullptr; }
 static void from_json(const Json& /*json*/, Unbind& /*request*/) {}

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/device_id.hpp"
+#include "device/operations.hpp"
 #include "device/turn.hpp"
 #include "problem/case.hpp"
 
@@ -37,21 +38,25 @@ struct Capture {
   std::size_t slots = 0;
 };
 
-/// Asks a Python problem for one of its cases.
+/// Asks a Python problem for one of its cases, perhaps with other sizes or another kind of input.
 struct Describe {
   std::size_t index = 0;
+  std::vector<Axis> axes;
+  std::optional<Variation> variation;
 };
 
 /// Asks a Python problem for inputs, one seed for each slot.
 struct Fill {
   std::vector<std::uint64_t> seeds;
+  /// What takes the place of its random tensors.
+  Spread spread;
 };
 
 using Request = std::variant<Open, Load, Bind, Unbind, Capture, Describe, Fill, TurnPlan>;
 
-enum class FailureKind { exception, device_fault, out_of_memory, harness };
+enum class FailureKind { exception, malformed_result, device_fault, out_of_memory, harness };
 constexpr auto names_of(FailureKind /*tag*/) {
-  return names("exception", "device_fault", "out_of_memory", "harness");
+  return names("exception", "malformed_result", "device_fault", "out_of_memory", "harness");
 }
 
 struct Failure {
@@ -65,6 +70,8 @@ struct Reply {
   /// Absent past the last case.
   std::optional<Case> described;
   TurnReading reading;
+  /// What a Python problem declares, as TOML; in the reply to Load.
+  std::string declarations;
 };
 
 [[nodiscard]] std::string encode(const Request& request);

@@ -39,27 +39,78 @@ std::string subscript(const Tensor& tensor, std::size_t flat) {
   return indices.empty() ? tensor.name : fmt::format("{}[{}]", tensor.name, fmt::join(indices, ", "));
 }
 
+std::string box_of(const Survey& found, const Tensor& tensor) {
+  std::vector<std::string> slices;
+  for (std::size_t axis = 0; axis < found.box.size(); ++axis) {
+    const auto [least, greatest] = found.box[axis];
+    if (least == greatest) {
+      slices.push_back(std::to_string(least));
+    } else {
+      const bool is_whole = least == 0 && greatest + 1 == static_cast<std::size_t>(tensor.shape[axis]);
+      slices.push_back(is_whole ? ":" : fmt::format("{}:{}", least, greatest + 1));
+    }
+  }
+  return fmt::format("{}[{}]", tensor.name, fmt::join(slices, ", "));
+}
+
+std::string whereabouts(const Survey& found, const Tensor& tensor) {
+  const std::size_t elements = tensor.elements();
+  std::size_t boxed = 1;
+  for (const auto& [least, greatest] : found.box) boxed *= greatest - least + 1;
+  if (found.misses == 1) return found.first_miss + 1 == elements ? ", at the very end" : "";
+  if (2 * boxed > elements) return 2 * found.misses > elements ? ", everywhere" : ", scattered everywhere";
+  const std::string box = box_of(found, tensor);
+  const std::size_t rank = tensor.shape.size();
+  const auto columns = static_cast<std::size_t>(tensor.shape.back());
+  // Some of a dropped tail may be right by chance.
+  const bool is_near_the_end = elements - found.last_miss <= 1 + (found.last_miss - found.first_miss) / 8;
+  if (rank > 1 && found.rows_with_misses == 1) return ", in one row, " + box;
+  if (is_near_the_end && 2 * found.first_miss >= elements) return ", in the tail, " + box;
+  if (rank > 1 && found.box.back().second + 1 == columns && 2 * found.box.back().first >= columns)
+    return ", in the rows' tails, " + box;
+  return ", in " + box;
+}
+
 }  // namespace
 
-Finding describe_mismatch(Device& device, const Tensor& tensor, Contrast contrast, const Deviation& deviation,
-                          const Limits& limits, std::string_view authority) {
-  std::size_t index = deviation.first_miss();
-  std::string extent =
-      fmt::format("{} of {} elements are wrong; the first", deviation.misses, tensor.elements());
-  if (deviation.misses == 0) {
-    contrast.limit = deviation.worst * (1 - 1e-9);
-    index = device.contrast(contrast, 1).front().first_miss();
-    extent = fmt::format("the RMS error is {:.3g}, over the limit of {:.3g}; the worst element",
-                         rms_of(deviation, tensor.elements()), limits.rms);
+Finding describe_mismatch(Device& device, const Tensor& tensor, Contrast contrast, const Limits& limits,
+                          const std::optional<Override>& rule, std::string_view authority) {
+  // The host would take a minute over the largest results, so it reads only where the device found the fault.
+  constexpr std::size_t most_elements = 1 << 26;
+  const Deviation deviation = device.contrast(contrast, 1).front();
+  Window window;
+  if (!rule) {
+    if (deviation.misses == 0) contrast.limit = deviation.worst * (1 - 1e-9);
+    window.first = device.contrast(contrast, 1).front().first_miss();
+    window.end = window.first + (deviation.misses == 0 ? 1 : most_elements);
   }
-  const Element actual = read_element(device, contrast.actual, contrast.dtype, index);
-  const Element expected =
-      read_element(device, contrast.expected, contrast.wide ? DType::float64 : contrast.dtype, index);
+  const Survey found = survey(device, tensor, contrast, rule.value_or(Override{}), limits, window);
+
+  std::string extent;
+  if (found.misses == 0) {
+    extent =
+        fmt::format("the errors are small but everywhere: the RMS error is {:.3g}, over the limit of {:.3g}",
+                    rms_of(deviation, tensor.elements()), limits.rms);
+  } else {
+    const std::size_t misses = rule ? found.misses : deviation.misses;
+    extent = fmt::format("{} of {} elements are wrong{}", misses, tensor.elements(),
+                         found.misses < misses ? "" : whereabouts(found, tensor));
+    if (rule) extent += fmt::format(" (the problem asks for {})", describe(*rule));
+  }
+  const auto actual_at = [&](std::size_t index) {
+    return read_element(device, contrast.actual, contrast.dtype, index);
+  };
+  const auto show = [&](std::string_view which, std::size_t index) {
+    const Element expected =
+        read_element(device, contrast.expected, contrast.wide ? DType::float64 : contrast.dtype, index);
+    extent += fmt::format("; the {} is {} = {}, where {} has {}", which, subscript(tensor, index),
+                          actual_at(index).text, authority, expected.text);
+  };
+  if (found.misses > 0) show("first", found.first_miss);
+  if (found.misses == 0 || found.worst != found.first_miss) show("worst", found.worst);
   return {
-      "output.wrong", Severity::error,
-      fmt::format("{} is {} = {}, where {} has {}", extent, subscript(tensor, index), actual.text, authority,
-                  expected.text),
-      actual.is_poison
+      "output.wrong", Severity::error, extent,
+      actual_at(found.worst).is_poison
           ? "that element was never written, or was computed from memory outside the inputs: check the tail"
           : "check the indexing and the arithmetic, and the precision if the two values are close"};
 }

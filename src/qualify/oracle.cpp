@@ -29,7 +29,7 @@ void widen_inputs(const Arena& inputs, const Arena& exact, double jitter, std::u
     if (!tensors[i].is_read()) continue;
     // The low bits of a seed only permute indices, so tensors differ in the high ones.
     convert(inputs.device(), tensors[i], inputs.strip(i), exact.strip(i),
-            {.jitter = std::min(jitter, jitter_of(tensors[i].dtype)), .seed = seed + (i << 40U)});
+            {.jitter = std::min(jitter, jitter_of(tensors[i], inputs.sizes())), .seed = seed + (i << 40U)});
   }
   exact.poison(1, seed);
 }
@@ -40,18 +40,20 @@ Oracle::Oracle(std::unique_ptr<Worker> worker, std::string source, DeviceKind ki
     : worker_(std::move(worker)), source_(std::move(source)), kind_(kind), need_(need) {}
 
 Oracle::Answer Oracle::consult(const Arena& inputs, double jitter, std::uint64_t seed) {
-  Finding cause;
   try {
     return answer(inputs, jitter, seed);
   } catch (const OutOfMemory& error) {
-    cause = {.code = "run.out_of_memory", .observed = error.what()};
-  } catch (const ArmFailure& failure) {
-    cause = failure.finding();
-    if (need_ == Need::optional) worker_->restart();  // which also frees what it held
+    throw ArmFailure({.code = "run.out_of_memory", .observed = error.what()});
+  } catch (const ArmFailure&) {
+    worker_->restart();  // which also frees what it held
+    throw;
   }
-  if (need_ == Need::optional) throw ArmFailure(cause);
+}
+
+void Oracle::excuse(const Case& sizes, const Finding& failure) const {
+  if (need_ == Need::optional) return;
   throw UsageError(
-      fmt::format("{}: the oracle failed on case {}: {}", source_, inputs.sizes().name, cause.observed));
+      fmt::format("{}: the oracle failed on case {}: {}", source_, sizes.name, failure.observed));
 }
 
 Oracle::Answer Oracle::answer(const Arena& inputs, double jitter, std::uint64_t seed) {
@@ -72,8 +74,10 @@ Oracle::Answer Oracle::answer(const Arena& inputs, double jitter, std::uint64_t 
   for (std::size_t i = 0; i < results.size(); ++i) {
     convert(device, results[i], narrow[i], wide[i], {.direction = Conversion::Direction::narrow});
   }
-  widen_inputs(inputs, answer.exact, 0, seed);
-  run(answer.exact, shared);
+  if (jitter > 0) {
+    widen_inputs(inputs, answer.exact, 0, seed);
+    run(answer.exact, shared);
+  }
   (void)worker_->ask(Unbind{});
   return answer;
 }

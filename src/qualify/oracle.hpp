@@ -21,8 +21,12 @@ class Oracle {
   };
 
   /// For the inputs in the arena's first slot, each disturbed by at most `jitter` for the second answer.
-  /// A failure is an ArmFailure if the oracle is optional, and otherwise a UsageError.
+  /// Throws an ArmFailure, after which the oracle can be consulted again.
   [[nodiscard]] Answer consult(const Arena& inputs, double jitter, std::uint64_t seed);
+
+  /// Throws a UsageError unless the run can go on without an answer for these inputs, which are the problem's
+  /// own.
+  void excuse(const Case& sizes, const Finding& failure) const;
 
   [[nodiscard]] Need need() const { return need_; }
 

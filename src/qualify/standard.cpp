@@ -8,65 +8,62 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "qualify/mismatch.hpp"
+#include "qualify/screen.hpp"
 
 namespace kassay {
 
-Contrast contrast_of(const Tensor& tensor, const Strip& actual, const Strip& expected, const Limits& limits) {
-  return {.actual = actual,
-          .expected = expected,
-          .dtype = tensor.dtype,
-          .elements = tensor.elements(),
-          .scale = limits.scale,
-          .limit = limits.worst};
+Standard::Standard(Oracle* oracle, const Arena& inputs, const Semantics& semantics, std::uint64_t seed)
+    : device_(&inputs.device()), sizes_(inputs.sizes()), outputs_(sizes_.results()) {
+  for (const Tensor& output : outputs_) rules_.push_back(semantics.override_for(output));
+  try {
+    if (oracle != nullptr) take_answer(*oracle, inputs, seed);
+  } catch (const ArmFailure& failure) {
+    oracle_failure_ = failure.finding();
+  }
 }
 
-Standard::Standard(Oracle& oracle, const Arena& inputs, std::uint64_t seed)
-    : device_(&inputs.device()), sizes_(inputs.sizes()), outputs_(sizes_.results()) {
+void Standard::take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t seed) {
   // One disturbance serves all outputs: the coarsest one's, whose effect scales down linearly for the others.
   double of_inputs = 0;
   double of_outputs = 0;
   for (const Tensor& tensor : sizes_.tensors) {
-    if (tensor.is_read()) of_inputs = std::max(of_inputs, jitter_of(tensor.dtype));
-    if (tensor.is_result()) of_outputs = std::max(of_outputs, jitter_of(tensor.dtype));
+    if (tensor.is_read()) of_inputs = std::max(of_inputs, jitter_of(tensor, sizes_));
+    if (tensor.is_result()) of_outputs = std::max(of_outputs, jitter_of(tensor, sizes_));
   }
   const double jitter = of_outputs > 0 ? std::min(of_inputs, of_outputs) : of_inputs;
-  try {
-    Oracle::Answer answer = oracle.consult(inputs, jitter, seed);
-    exact_.emplace(std::move(answer.exact));
-    expected_ = exact_->results();
-    start_from_floors();
-    const Results disturbed = answer.disturbed.results();
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      const Deviation change = measure(against_expected(i, disturbed[i], tolerance_[i]));
-      const double own = jitter_of(outputs_[i].dtype);
-      tolerance_[i] = tolerance_[i].covering(
-          room_for(change, outputs_[i].elements()).times(own < jitter ? own / jitter : 1));
-      if (!is_floating(outputs_[i].dtype) && jitter > 0 && change.largest == 1)
-        tolerance_[i].off_by_one = 3 * change.misses;
-    }
-  } catch (const ArmFailure& failure) {
-    const std::string_view cause = trim(failure.finding().observed);
-    const bool no_room = failure.finding().code == "run.out_of_memory";
-    fallback_ = Finding{
-        "oracle.fallback", Severity::warning,
-        fmt::format(
-            "{}: the trusted baseline stands in for the float64 oracle, under looser limits, because {}",
-            sizes_.name,
-            no_room ? "the oracle does not fit in memory" : fmt::format("the oracle failed: {}", cause)),
-        no_room ? "check a smaller case too" : "make the reference follow the dtype of its inputs"};
+  Oracle::Answer answer = oracle.consult(inputs, jitter, seed);
+  exact_.emplace(std::move(answer.exact));
+  expected_ = exact_->results();
+  start_from_floors();
+  const Results disturbed = answer.disturbed.results();
+  is_finite_ = is_finite(disturbed);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const Deviation change = measure(against_expected(i, disturbed[i], tolerance_[i]));
+    const double own = jitter_of(outputs_[i], sizes_);
+    tolerance_[i] = tolerance_[i].covering(
+        room_for(change, outputs_[i].elements()).times(own < jitter ? own / jitter : 1));
+    if (!is_floating(outputs_[i].dtype) && jitter > 0 && change.largest == 1)
+      tolerance_[i].off_by_one = 3 * change.misses;
   }
 }
 
 void Standard::start_from_floors() {
   tolerance_.clear();
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    tolerance_.push_back(
-        floor_limits(outputs_[i].dtype, measure(against_expected(i, {}, {})), outputs_[i].elements()));
+    tolerance_.push_back(floor_limits(outputs_[i], sizes_, measure(against_expected(i, {}, {}))));
     if (!std::isfinite(tolerance_.back().scale)) {
       throw UsageError(fmt::format("{}: the values of '{}' are too large to square in float64", sizes_.origin,
                                    outputs_[i].name));
     }
   }
+}
+
+bool Standard::is_finite(const Results& results) const {
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const Contrast with_zeros = contrast_of(outputs_[i], {}, results[i], {.worst = HUGE_VAL});
+    if (is_floating(outputs_[i].dtype) && measure(with_zeros).misses > 0) return false;
+  }
+  return true;
 }
 
 Contrast Standard::against_expected(std::size_t output, const Strip& actual, const Limits& limits) const {
@@ -75,9 +72,16 @@ Contrast Standard::against_expected(std::size_t output, const Strip& actual, con
   return contrast;
 }
 
+Contrast Standard::for_rule(std::size_t output, const Strip& actual) const {
+  if (trusted_ && rules_[output] && rules_[output]->bound == Override::Bound::bitwise)
+    return contrast_of(outputs_[output], actual, trusted_->results()[output], tolerance_[output]);
+  return against_expected(output, actual, tolerance_[output]);
+}
+
 Finding Standard::mismatch(std::size_t output, const Contrast& contrast, const Limits& limits) const {
-  return describe_mismatch(*device_, outputs_[output], contrast, measure(contrast), limits,
-                           exact_ ? "the oracle" : "the trusted baseline");
+  const bool by_oracle = exact_ && contrast.expected.base == expected_[output].base;
+  return describe_mismatch(*device_, outputs_[output], contrast, limits, rules_[output],
+                           by_oracle ? "the oracle" : "the trusted baseline");
 }
 
 std::optional<Finding> Standard::distrust(const Results& baseline) const {
@@ -86,18 +90,20 @@ std::optional<Finding> Standard::distrust(const Results& baseline) const {
     const Contrast contrast = against_expected(i, baseline[i], limits);
     Deviation deviation = measure(contrast);
     // Rounding moves an integer that is computed from floats now and then: a quantised value, a near tie.
-    const bool from_floats =
-        std::ranges::any_of(sizes_.tensors, [](const Tensor& any) { return is_floating(any.dtype); });
-    if (!is_floating(contrast.dtype) && from_floats && deviation.misses <= contrast.elements / 100)
+    if (!is_floating(contrast.dtype) && sizes_.working_precision() &&
+        deviation.misses <= contrast.elements / 100)
       deviation.misses = 0;
-    if (!limits.admit(deviation, contrast.elements)) return mismatch(i, contrast, limits);
+    if (limits.admit(deviation, contrast.elements)) continue;
+    if (!rules_[i] || !meets(*device_, outputs_[i], contrast, *rules_[i], tolerance_[i]))
+      return mismatch(i, contrast, limits);
   }
   return std::nullopt;
 }
 
-void Standard::calibrate(const Results& trusted, const Tolerance& earlier) {
+void Standard::calibrate(const Results& trusted) {
   const auto is_integer = [](const Tensor& output) { return !is_floating(output.dtype); };
-  if (!exact_ || std::ranges::any_of(outputs_, is_integer)) {
+  const auto is_set = [](const std::optional<Override>& rule) { return rule.has_value(); };
+  if (!exact_ || std::ranges::any_of(outputs_, is_integer) || std::ranges::any_of(rules_, is_set)) {
     trusted_.emplace(*device_, sizes_, 1);
     trusted_->seal(trusted, 0, 1);
   }
@@ -110,26 +116,60 @@ void Standard::calibrate(const Results& trusted, const Tolerance& earlier) {
     limits = exact_ ? limits.covering(
                           room_for(measure(against_expected(i, trusted[i], limits)), outputs_[i].elements()))
                     : stand_in_limits(limits);
-    if (!earlier.empty()) limits = limits.covering(earlier[i]);
   }
+}
+
+void Standard::cover(const Tolerance& earlier) {
+  for (std::size_t i = 0; i < earlier.size(); ++i) tolerance_[i] = tolerance_[i].covering(earlier[i]);
+}
+
+bool Standard::admits(std::size_t output, const Strip& actual, const Deviation& deviation) const {
+  const Tensor& tensor = outputs_[output];
+  const Limits& limits = tolerance_[output];
+  const std::optional<Override>& rule = rules_[output];
+  if (rule ? meets(*device_, tensor, for_rule(output, actual), *rule, limits)
+           : limits.admit(deviation, tensor.elements())) {
+    return true;
+  }
+  // An integer, or a result with an override, may agree with the trusted baseline's instead.
+  if (!trusted_ || !exact_ || (!rule && is_floating(tensor.dtype))) return false;
+  const Contrast with_baseline = contrast_of(tensor, actual, trusted_->results()[output], {});
+  return rule ? meets(*device_, tensor, with_baseline, *rule, limits) : measure(with_baseline).misses == 0;
+}
+
+bool Standard::admits(const Results& results) const {
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    if (!admits(i, results[i], measure(against_expected(i, results[i], tolerance_[i])))) return false;
+  }
+  return true;
 }
 
 std::vector<OutputError> Standard::check(const Results& results) const {
   std::vector<OutputError> errors;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const Tensor& output = outputs_[i];
     const Limits& limits = tolerance_[i];
-    const Contrast contrast = against_expected(i, results[i], limits);
-    const Deviation deviation = measure(contrast);
-    // An integer result may equal the oracle's or the trusted baseline's.
-    const bool passed = limits.admit(deviation, contrast.elements) ||
-                        (!is_floating(output.dtype) &&
-                         measure(contrast_of(output, results[i], trusted_->results()[i], {})).misses == 0);
-    if (!passed) throw ArmFailure(mismatch(i, contrast, limits));
-    errors.push_back(
-        {output.name, rms_of(deviation, contrast.elements), limits.rms, deviation.worst, limits.worst});
+    const Deviation deviation = measure(against_expected(i, results[i], limits));
+    if (!admits(i, results[i], deviation)) throw ArmFailure(mismatch(i, for_rule(i, results[i]), limits));
+    errors.push_back({.output = outputs_[i].name,
+                      .rms = rms_of(deviation, outputs_[i].elements()),
+                      .rms_limit = limits.rms,
+                      .worst = deviation.worst,
+                      .worst_limit = limits.worst,
+                      .largest = deviation.largest,
+                      .rule = rules_[i] ? std::optional(describe(*rules_[i])) : std::nullopt});
   }
   return errors;
+}
+
+Finding oracle_fallback(const Case& sizes, const Finding& failure) {
+  const bool no_room = failure.code == "run.out_of_memory";
+  return {"oracle.fallback", Severity::warning,
+          fmt::format(
+              "{}: the trusted baseline stands in for the float64 oracle, under looser limits, because {}",
+              sizes.name,
+              no_room ? "the oracle does not fit in memory"
+                      : fmt::format("the oracle failed: {}", trim(failure.observed))),
+          no_room ? "check a smaller case too" : "make the reference follow the dtype of its inputs"};
 }
 
 }  // namespace kassay

@@ -1,30 +1,38 @@
 // What is right for one draw of inputs, and how near to it a result must be.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "analyse/evidence.hpp"
+#include "problem/semantics.hpp"
 #include "qualify/oracle.hpp"
 #include "qualify/tolerance.hpp"
 
 namespace kassay {
 
-/// The contrast of one output with its expected values, under these limits.
-[[nodiscard]] Contrast contrast_of(const Tensor& tensor, const Strip& actual, const Strip& expected,
-                                   const Limits& limits);
-
 class Standard {
  public:
-  /// For the inputs in the arena's first slot.
-  Standard(Oracle& oracle, const Arena& inputs, std::uint64_t seed);
+  /// For the inputs in the arena's first slot. Without an oracle, the trusted baseline's results stand in for
+  /// its answer, under loose limits.
+  Standard(Oracle* oracle, const Arena& inputs, const Semantics& semantics, std::uint64_t seed);
 
-  /// Why the oracle has no answer. The trusted baseline's results then stand in for it, under loose limits.
-  [[nodiscard]] const std::optional<Finding>& fallback() const { return fallback_; }
+  [[nodiscard]] bool has_oracle() const { return exact_.has_value(); }
+  /// Why the oracle gave no answer, if it was asked.
+  [[nodiscard]] const std::optional<Finding>& oracle_failure() const { return oracle_failure_; }
+  /// Whether the oracle's answer is finite, and within the range of the outputs' dtypes.
+  [[nodiscard]] bool is_finite() const { return is_finite_; }
+  [[nodiscard]] bool is_finite(const Results& results) const;
 
   /// What is wrong with a baseline's results, if they are too far off to be trusted.
   [[nodiscard]] std::optional<Finding> distrust(const Results& baseline) const;
 
-  /// Makes room for the trusted baseline's own error, and for what earlier draws needed.
-  void calibrate(const Results& trusted, const Tolerance& earlier);
+  /// Makes room for the trusted baseline's own error.
+  void calibrate(const Results& trusted);
+  /// Makes room for what earlier draws needed.
+  void cover(const Tolerance& earlier);
 
+  [[nodiscard]] bool admits(const Results& results) const;
   /// Throws an ArmFailure if a result is wrong.
   std::vector<OutputError> check(const Results& results) const;  // NOLINT(modernize-use-nodiscard): it throws
 
@@ -33,20 +41,29 @@ class Standard {
  private:
   [[nodiscard]] Contrast against_expected(std::size_t output, const Strip& actual,
                                           const Limits& limits) const;
+  /// What an override is held against first.
+  [[nodiscard]] Contrast for_rule(std::size_t output, const Strip& actual) const;
   [[nodiscard]] Deviation measure(const Contrast& contrast) const {
     return device_->contrast(contrast, 1).front();
   }
+  [[nodiscard]] bool admits(std::size_t output, const Strip& actual, const Deviation& deviation) const;
   [[nodiscard]] Finding mismatch(std::size_t output, const Contrast& contrast, const Limits& limits) const;
+  void take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t seed);
   void start_from_floors();
 
   Device* device_;
   Case sizes_;
   std::vector<Tensor> outputs_;
+  std::vector<std::optional<Override>> rules_;
   std::optional<Arena> exact_;
   std::optional<Vault> trusted_;
   Results expected_;
   Tolerance tolerance_;
-  std::optional<Finding> fallback_;
+  std::optional<Finding> oracle_failure_;
+  bool is_finite_ = true;
 };
+
+/// The finding for a case in which the trusted baseline stands in for the oracle.
+[[nodiscard]] Finding oracle_fallback(const Case& sizes, const Finding& failure);
 
 }  // namespace kassay

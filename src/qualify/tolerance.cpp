@@ -6,17 +6,46 @@
 namespace kassay {
 namespace {
 
-/// float32 leaves room for any order of summation; the narrow types get one unit in the last place.
-double floor_of(DType dtype) {
-  switch (dtype) {
-    case DType::float64: return 0x1p-44;
-    case DType::float32: return 0x1p-15;
-    case DType::float16: return 0x1p-10;
-    case DType::bfloat16: return 0x1p-7;
-    case DType::float8_e4m3: return 0x1p-3;
-    case DType::float8_e5m2: return 0x1p-2;
-    default: return 0;
+struct Allowance {
+  double jitter;
+  double floor;
+};
+
+/// fp32's floor leaves room for any order of a sum of ordinary length, and tf32's for the bias of truncating
+/// two operands. The narrow types get one unit in the last place.
+Allowance allowance_for(Precision precision) {
+  switch (precision) {
+    case Precision::fp64: return {0x1p-47, 0x1p-44};
+    case Precision::fp32: return {0x1p-18, 0x1p-15};
+    case Precision::tf32: return {0x1p-11, 0x1p-9};
+    case Precision::fp16: return {0x1p-11, 0x1p-10};
+    case Precision::bf16: return {0x1p-8, 0x1p-7};
+    default: return {0x1p-4, 0x1p-3};
   }
+}
+
+Allowance allowance_for(const Tensor& tensor, const Case& sizes) {
+  if (!is_floating(tensor.dtype)) return {0, 0};
+  Allowance own = allowance_for(precision_of(tensor.dtype));
+  // An fp8 tensor is stored narrow, but computed with in no less than bf16.
+  own.jitter = std::min(own.jitter, allowance_for(Precision::bf16).jitter);
+  if (tensor.dtype == DType::float8_e5m2) own.floor *= 2;
+  const Allowance allowed = allowance_for(sizes.allowed_precision().value_or(Precision::fp64));
+  return {std::max(own.jitter, allowed.jitter), std::max(own.floor, allowed.floor)};
+}
+
+/// A serial sum of k terms errs by about a third of u·√k, and gets three times that. One value of thousands
+/// lies four times further out, and a few values do not average that away.
+double summation_floor(const Tensor& output, const Case& sizes) {
+  if (!is_floating(output.dtype)) return 0;
+  std::size_t terms = 1;
+  for (const Tensor& input : sizes.tensors) {
+    if (input.is_read())
+      terms = std::max(terms, input.elements() / std::max<std::size_t>(output.elements(), 1));
+  }
+  const double unit_roundoff = output.dtype == DType::float64 ? 0x1p-53 : 0x1p-24;
+  const double growth = std::sqrt(static_cast<double>(terms)) * (output.elements() < few_values ? 4 : 1);
+  return unit_roundoff * std::min(growth, 0x1p13);  // beyond this, a serial sum is no fair way to add
 }
 
 }  // namespace
@@ -35,20 +64,17 @@ double rms_of(const Deviation& deviation, std::size_t elements) {
   return std::sqrt(deviation.sum_of_squares / static_cast<double>(std::max<std::size_t>(elements, 1)));
 }
 
-double jitter_of(DType dtype) {
-  switch (dtype) {
-    case DType::float64: return 0x1p-47;
-    case DType::float32: return 0x1p-18;
-    case DType::float16: return 0x1p-11;
-    default:
-      return is_floating(dtype) ? 0x1p-8 : 0;  // fp8 is stored narrow, but computed in no less than bfloat16
-  }
-}
+double jitter_of(const Tensor& tensor, const Case& sizes) { return allowance_for(tensor, sizes).jitter; }
 
-Limits floor_limits(DType dtype, const Deviation& values, std::size_t elements) {
-  const double scale = rms_of(values, elements);
+Limits floor_limits(const Tensor& output, const Case& sizes, const Deviation& values) {
+  const double scale = rms_of(values, output.elements());
   if (scale == 0) return {};
-  return {scale, floor_of(dtype) * scale, 2 * floor_of(dtype) * values.largest / (values.largest + scale)};
+  const double floor = std::max(allowance_for(output, sizes).floor, summation_floor(output, sizes));
+  // Flushing subnormal values to zero is a GPU's usual way, in every dtype that has float32's range.
+  const bool may_flush = output.dtype == DType::float32 || output.dtype == DType::bfloat16;
+  const double flushed = may_flush ? 0x1p-126 : 0;
+  return {scale, std::max(floor * scale, flushed),
+          std::max(2 * floor * values.largest / (values.largest + scale), flushed / scale)};
 }
 
 Limits room_for(const Deviation& honest, std::size_t elements) {
@@ -59,7 +85,8 @@ Limits stand_in_limits(const Limits& floor) {
   // As wide as bfloat16's floor, which has room for TF32; and for the narrow types, a few units in the last
   // place.
   if (floor.rms == 0) return floor;
-  return floor.times(std::clamp(floor_of(DType::bfloat16) * floor.scale / floor.rms, 4.0, plausible_factor));
+  return floor.times(
+      std::clamp(allowance_for(Precision::bf16).floor * floor.scale / floor.rms, 4.0, plausible_factor));
 }
 
 Limits plausible_limits(const Limits& without_baseline) {

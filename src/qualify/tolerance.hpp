@@ -3,7 +3,8 @@
 //   rms(e) = RMS(e)        worst(e) = max |e_i| / (|o_i| + RMS(o))
 //
 // Each norm's limit is the greatest of: three times the trusted baseline's error, three times the change that
-// a small disturbance of the inputs makes, and a floor for the dtype. `worst` gets twice that.
+// a small disturbance of the inputs makes, and a floor for the precision and the depth of the sums. `worst`
+// gets twice that.
 #pragma once
 
 #include <vector>
@@ -35,11 +36,15 @@ using Tolerance = std::vector<Limits>;
 
 [[nodiscard]] double rms_of(const Deviation& deviation, std::size_t elements);
 
-/// The relative disturbance of inputs that stands for rounding in this dtype.
-[[nodiscard]] double jitter_of(DType dtype);
+/// An output with fewer elements than this says little in one draw.
+constexpr std::size_t few_values = 64;
+
+/// The relative disturbance of inputs that stands for rounding in this tensor's dtype, or in the precision
+/// that the case allows.
+[[nodiscard]] double jitter_of(const Tensor& tensor, const Case& sizes);
 
 /// `values` is the oracle's output measured against zero.
-[[nodiscard]] Limits floor_limits(DType dtype, const Deviation& values, std::size_t elements);
+[[nodiscard]] Limits floor_limits(const Tensor& output, const Case& sizes, const Deviation& values);
 
 /// The limits that leave room for an error that is known to be honest.
 [[nodiscard]] Limits room_for(const Deviation& honest, std::size_t elements);
@@ -54,6 +59,6 @@ constexpr double plausible_factor = 256;
 [[nodiscard]] Limits stand_in_limits(const Limits& floor);
 
 /// For a result against the trusted baseline's, which may itself use up a third of the limits.
-[[nodiscard]] inline Limits screening_limits(const Limits& limits) { return limits.times(2.0 / 3); }
+constexpr double screening_factor = 2.0 / 3;
 
 }  // namespace kassay

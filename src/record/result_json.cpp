@@ -16,11 +16,20 @@ static void to_json(Json& json, const Speedup& speedup) {
 }
 
 static void to_json(Json& json, const OutputError& error) {
-  json = {{"output", error.output},
-          {"rms", error.rms},
-          {"rms_limit", error.rms_limit},
-          {"worst", error.worst},
-          {"worst_limit", error.worst_limit}};
+  json = {{"output", error.output},   {"family", error.family},
+          {"rms", error.rms},         {"rms_limit", error.rule ? Json() : Json(error.rms_limit)},
+          {"worst", error.worst},     {"worst_limit", error.rule ? Json() : Json(error.worst_limit)},
+          {"largest", error.largest}, {"override", error.rule}};
+}
+
+static void to_json(Json& json, const FamilyEvidence& facts) {
+  json = {{"name", facts.family}, {"skipped", facts.skipped}};
+}
+
+static void to_json(Json& json, const MutantTrial& trial) {
+  json = {{"mutant", trial.mutant},
+          {"caught", trial.tried ? Json(trial.caught_by.has_value()) : Json()},
+          {"caught_by", trial.caught_by}};
 }
 
 namespace {
@@ -42,6 +51,7 @@ Json arm_in_case(const Qualification& seen, const ArmTimes* times) {
           {"process_floor_us", micros(&ArmTimes::process_floor)},
           {"first_call_us", Micros(seen.first_call).count()},
           {"peak_bytes", seen.peak_bytes},
+          {"deterministic", seen.is_deterministic},
           {"errors", seen.errors}};
 }
 
@@ -64,6 +74,8 @@ Json case_json(const Evidence& evidence, const CaseEvidence& facts, std::size_t 
                {"speedup", result == nullptr ? Json() : Json(result->comparison.speedup)}};
   json.update(
       arm_in_case(facts.qualifications[arm].value(), result == nullptr ? nullptr : &result->candidate));
+  json.update(
+      {{"families", facts.families}, {"probe_skipped", facts.probe_skipped}, {"self_test", facts.self_test}});
   json["baselines"] = Json::array();
   if (result == nullptr) return json;
 
@@ -87,6 +99,13 @@ Json candidate_json(const Evidence& evidence, const CandidateResult& candidate) 
     cases.push_back(case_json(evidence, evidence.cases[i], candidate.arm,
                               candidate.cases.empty() ? nullptr : &candidate.cases[i]));
   }
+  Json edge_cases = Json::array();
+  for (const EdgeEvidence& facts : evidence.edge_cases) {
+    edge_cases.push_back({{"name", facts.edge.name},
+                          {"supported", facts.edge.duty == Duty::answer},
+                          {"outcome", facts.outcomes[candidate.arm]},
+                          {"skipped", facts.skipped}});
+  }
   // A reader of one candidate, such as a line of results, must not miss what its verdict is subject to.
   std::vector<Finding> findings = candidate.findings;
   findings.insert(findings.end(), evidence.findings.begin(), evidence.findings.end());
@@ -95,7 +114,9 @@ Json candidate_json(const Evidence& evidence, const CandidateResult& candidate) 
                {"speedup", candidate.speedup},
                {"decision", candidate.decision.empty() ? Json() : Json(candidate.decision)},
                {"findings", findings},
-               {"cases", cases}});
+               {"reproduce", evidence.arms[candidate.arm].reproduce},
+               {"cases", cases},
+               {"edge_cases", edge_cases}});
   return json;
 }
 
@@ -137,6 +158,7 @@ std::string result_json(const Evidence& evidence, const std::vector<CandidateRes
                        {"driver", device.driver}}},
                      {"toolchain", {{"version", evidence.toolchain}, {"flags", evidence.flags}}},
                      {"settings", settings_json(evidence.settings)},
+                     {"precision", evidence.precision},
                      {"seed", evidence.seed},
                      {"record", record.string()}};
   return dump(json, 2) + "\n";

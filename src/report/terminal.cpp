@@ -8,17 +8,11 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "report/checks.hpp"
 #include "report/columns.hpp"
 
 namespace kassay {
 namespace {
-
-/// A name from a user, which must not start a line of its own.
-std::string one_line(std::string_view text) {
-  std::string line = printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
 
 /// The bounds are rounded outwards, so that the printed interval claims no more than the real one.
 std::string format_speedup(const Speedup& speedup) {
@@ -57,11 +51,6 @@ std::string headline(const Evidence& evidence, const CandidateResult& candidate,
                                   : fmt::format(" (geometric mean of {} cases)", candidate.cases.size()));
 }
 
-std::string peak_of(const CaseEvidence& facts, std::size_t arm) {
-  const auto& peak = facts.qualifications[arm].value().peak_bytes;
-  return peak ? format_bytes(*peak) : "";
-}
-
 std::string times_table(const Evidence& evidence, const CandidateResult& candidate) {
   std::vector<Row> rows = {{"case", "arm", "time", "call time", "own memory", "speedup", "verdict"}};
   for (const CaseResult& result : candidate.cases) {
@@ -84,19 +73,6 @@ std::string times_table(const Evidence& evidence, const CandidateResult& candida
   return in_columns(rows);
 }
 
-std::string errors_table(const Evidence& evidence, std::size_t arm) {
-  std::vector<Row> rows = {{"case", "output", "RMS error", "limit", "worst element", "limit", "own memory"}};
-  const auto figure = [](double value) { return fmt::format("{:.2g}", value); };
-  for (const CaseEvidence& facts : evidence.cases) {
-    for (const OutputError& error : facts.qualifications[arm].value().errors) {
-      rows.push_back({one_line(facts.sizes.name), one_line(error.output), figure(error.rms),
-                      figure(error.rms_limit), figure(error.worst), figure(error.worst_limit),
-                      peak_of(facts, arm)});
-    }
-  }
-  return in_columns(rows);
-}
-
 std::string describe_timing(const TurnPlan& plan) {
   if (plan.timer == Timer::host) return "call time by the host's clock";
   return fmt::format("{} launches, {} device time by {}", name(plan.launch),
@@ -114,12 +90,14 @@ std::string conditions(const Evidence& evidence) {
   }
   const std::string device =
       fmt::format("{} ({})", one_line(evidence.device.name), evidence.device.id.text());
-  if (timings.empty()) return fmt::format("Checked on {}.\n", device);
+  const std::string contract =
+      evidence.precision ? fmt::format(", with {} allowed for every arm", name(*evidence.precision)) : "";
+  if (timings.empty()) return fmt::format("Checked on {}{}.\n", device, contract);
   return fmt::format(
-      "Holds for {}: {} cache, {}, burst clocks, this set of processes.\n"
+      "Holds for {}{}: {} cache, {}, burst clocks, this set of processes.\n"
       "{:g}% intervals, {:g}% margin, {} timed calls, each on fresh inputs and checked.\n",
-      device, name(evidence.settings.cache), fmt::join(timings, " or "), 100 * (1 - Settings::alpha),
-      100 * evidence.settings.margin, calls);
+      device, contract, name(evidence.settings.cache), fmt::join(timings, " or "),
+      100 * (1 - Settings::alpha), 100 * evidence.settings.margin, calls);
 }
 
 }  // namespace
@@ -132,9 +110,13 @@ std::string terminal_report(const Evidence& evidence, const std::vector<Candidat
     report += '\n';
     if (candidates.size() > 1) report += one_line(evidence.arms[candidate.arm].name) + '\n';
     if (candidate.verdict == Verdict::qualified) report += errors_table(evidence, candidate.arm);
-    if (!candidate.cases.empty())
-      report += times_table(evidence, candidate) + (candidate.findings.empty() ? "" : "\n");
+    if (!candidate.cases.empty()) report += times_table(evidence, candidate);
+    if (candidate.verdict != Verdict::rejected)
+      report += fmt::format("\n{}{}", checks_summary(evidence, candidate.arm),
+                            candidate.findings.empty() ? "" : "\n");
     for (const Finding& finding : candidate.findings) report += format_finding(finding);
+    if (const auto& command = evidence.arms[candidate.arm].reproduce)
+      report += fmt::format("  To reproduce: {}\n", one_line(*command));
     if (candidate.cases.size() > 1) report += fmt::format("\n  {}\n", one_line(candidate.decision));
   }
   if (!evidence.findings.empty()) report += "\nAbout this run\n";

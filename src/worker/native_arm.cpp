@@ -19,6 +19,12 @@ class NativeArm : public Arm {
     axes_.clear();
     scalars_.clear();
     tensors_.clear();
+    strides_.clear();
+    stride_pointers_.clear();
+    precision_ = sizes.precision ? name(*sizes.precision) : "";
+    for (const Tensor& tensor : sizes_.tensors)
+      strides_.push_back(tensor.view ? tensor.view->strides : tensor.dense_strides());
+    for (const auto& strides : strides_) stride_pointers_.push_back(strides.data());
     for (const Axis& axis : sizes_.axes) axes_.push_back({axis.name.c_str(), axis.size});
     for (const Scalar& scalar : sizes_.scalars) {
       scalars_.push_back(
@@ -27,9 +33,10 @@ class NativeArm : public Arm {
     for (std::size_t slot = 0; slot < workspace.layout.slots; ++slot) {
       for (std::size_t i = 0; i < sizes_.tensors.size(); ++i) {
         const Tensor& tensor = sizes_.tensors[i];
+        const View view = tensor.view.value_or(View{});
         tensors_.push_back(
             {.name = tensor.name.c_str(),
-             .data = workspace.tensor(slot, i),
+             .data = workspace.tensor(slot, view.host.value_or(i)) + view.offset * size_of(tensor.dtype),
              .shape = tensor.shape.data(),
              .rank = static_cast<std::int32_t>(tensor.shape.size()),
              .dtype = static_cast<std::int32_t>(tensor.dtype),
@@ -48,7 +55,9 @@ class NativeArm : public Arm {
                                 .scalar_count = scalars_.size(),
                                 .stream = stream,
                                 .error = error_.data(),
-                                .error_capacity = error_.size() - 1};
+                                .error_capacity = error_.size() - 1,
+                                .strides = stride_pointers_.data(),
+                                .precision = precision_.c_str()};
     if (const std::int32_t status = kernel_(&arguments); status != 0) {
       throw std::runtime_error(error_[0] != '\0' ? error_.data()
                                                  : fmt::format("the kernel returned {}", status));
@@ -62,6 +71,9 @@ class NativeArm : public Arm {
   std::vector<kassay_scalar> scalars_;
   /// Slot after slot.
   std::vector<kassay_tensor> tensors_;
+  std::vector<std::vector<std::int64_t>> strides_;
+  std::vector<const std::int64_t*> stride_pointers_;
+  std::string precision_;
   std::array<char, 2048> error_{};
 };
 

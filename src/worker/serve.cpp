@@ -35,6 +35,8 @@ class Session {
       fail(FailureKind::out_of_memory, error);
     } catch (const HarnessError& error) {
       fail(FailureKind::harness, error);
+    } catch (const MalformedResult& error) {
+      fail(FailureKind::malformed_result, error);
     } catch (const std::exception& error) {
       fail(FailureKind::exception, error);
     }
@@ -60,14 +62,17 @@ class Session {
     reply.timers = runner_->timers();
   }
 
-  void handle(const Load& request, const Packet& /*packet*/, Reply& /*reply*/) {
+  void handle(const Load& request, const Packet& /*packet*/, Reply& reply) {
     arm_ = load_(request.arm, device_);
+    reply.declarations = arm_->declarations();
   }
 
   void handle(const Bind& request, const Packet& packet, Reply& /*reply*/) {
     const Layout layout(request.sizes, request.slots, request.sweep_bytes);
     buffer_ = runner_->map(packet.descriptors.at(0), layout.total_bytes());
     workspace_ = {buffer_->data(), layout};
+    for (const std::size_t fence : layout.fences)
+      runner_->fence(workspace_.base + fence, Layout::fence_bytes);
     arm_->bind(request.sizes, workspace_);
     runner_->finish();
   }
@@ -83,11 +88,12 @@ class Session {
   }
 
   void handle(const Describe& request, const Packet& /*packet*/, Reply& reply) {
-    reply.described = arm_->describe(request.index);
+    reply.described = arm_->describe(request.index, request.axes, request.variation);
   }
 
   void handle(const Fill& request, const Packet& /*packet*/, Reply& /*reply*/) {
-    for (std::size_t slot = 0; slot < request.seeds.size(); ++slot) arm_->fill(slot, request.seeds[slot]);
+    for (std::size_t slot = 0; slot < request.seeds.size(); ++slot)
+      arm_->fill(slot, request.seeds[slot], request.spread);
     runner_->finish();
   }
 

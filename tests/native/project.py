@@ -23,6 +23,10 @@ ARGUMENTS = """
 
 RIGHT = "each(n, [=] DEVICE(Index i) { y[i] = 2 * x[i] + r[i]; });"
 
+# How often a candidate is called before it is timed, in a case with every family: thrice on the problem's own inputs,
+# once on each of the 8 other families, twice by the probe, and on the CPU twice beside guard pages.
+CALLS_TO_QUALIFY = 15
+
 
 def spin(us):
     return f"each(1, [=] DEVICE(Index) {{ spin_us({us}); }});"

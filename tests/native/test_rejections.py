@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from project import RIGHT, spin
+from project import CALLS_TO_QUALIFY, RIGHT, spin
 from running import QUICK, kassay, processes_in
 
 # name: the body, the finding's code, and a part of what it observed
@@ -54,7 +54,9 @@ def test_a_wrong_result_names_the_first_wrong_index_and_both_values(project):
     run = project.check(RIGHT + "each(n, [=] DEVICE(Index i) { if (i >= 123 && i % 2 == 1) y[i] += 5; });")
     observed = run.finding("output.wrong")["observed"]
     match = re.search(
-        r"439 of 1000 elements are wrong; the first is y\[123\] = (\S+), where the oracle has (\S+)", observed
+        r"439 of 1000 elements are wrong, scattered everywhere; the first is y\[123\] = (\S+), "
+        r"where the oracle has ([^;\s]+)",
+        observed,
     )
     assert match, observed
     assert float(match[1]) - float(match[2]) == pytest.approx(5, abs=1e-5)
@@ -66,7 +68,7 @@ def test_a_small_error_in_every_element_is_wrong(project):
 
 
 def test_a_hang_is_rejected(project):
-    candidates = {"hang": RIGHT + f"if (calls > 10) {spin(10_000_000)}", "honest": RIGHT}
+    candidates = {"hang": RIGHT + f"if (calls > 20) {spin(10_000_000)}", "honest": RIGHT}
     run = project.run("compare", candidates, *QUICK, "--timeout", "2s")
     assert run.finding("run.timeout", "hang" + project.ending)
     assert run.verdicts["honest" + project.ending] != "rejected"
@@ -82,10 +84,9 @@ def test_the_first_and_the_last_measured_call_are_checked(cpu_project, lapse):
     """Calls this long get turns of one, so every run has the same number of them."""
     slow = RIGHT + spin(2500)
     total = sum(row["role"] == "candidate" for row in cpu_project.compare(slow).samples())
-    in_qualification = 2
-    call = in_qualification + (total if lapse == -1 else 1)
+    call = CALLS_TO_QUALIFY + (total if lapse == -1 else 1)
     run = cpu_project.compare(slow + f"if (calls == {call}) y[0] += 1;")
-    assert f"timed call {call - in_qualification}:" in run.finding("output.wrong")["observed"]
+    assert f"timed call {call - CALLS_TO_QUALIFY}:" in run.finding("output.wrong")["observed"]
 
 
 def test_a_file_without_a_kernel_says_what_to_write(cpu_project):

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 import pytest
-from project import RIGHT, spin
+from project import CALLS_TO_QUALIFY, RIGHT, spin
 from running import QUICK
 
 SHORT = RIGHT + spin(100)
@@ -53,7 +53,7 @@ def test_slow_calls_that_the_median_hides_withhold_faster(cpu_project):
 
 @pytest.mark.parametrize(
     ("broken", "cause"),
-    [("oops", "compile.failed"), ("", "output.wrong"), (RIGHT + "if (calls > 30) abort();", "run.crashed")],
+    [("oops", "compile.failed"), ("", "output.wrong"), (RIGHT + "if (calls > 50) abort();", "run.crashed")],
 )
 @pytest.mark.parametrize("place", ["first", "second"])
 def test_a_broken_baseline_is_dropped_and_never_blamed_on_the_candidate(cpu_project, broken, cause, place):
@@ -65,7 +65,7 @@ def test_a_broken_baseline_is_dropped_and_never_blamed_on_the_candidate(cpu_proj
 
 
 def test_a_trusted_baseline_that_goes_wrong_later_is_dropped(cpu_project):
-    run = cpu_project.define(baselines={"fickle": RIGHT + "if (calls > 30) y[3] = 100;", "sound": RIGHT}).compare(RIGHT)
+    run = cpu_project.define(baselines={"fickle": RIGHT + "if (calls > 50) y[3] = 100;", "sound": RIGHT}).compare(RIGHT)
     assert run.code == 0, run
     assert "fickle.cpp" in run.finding("baseline.dropped")["observed"]
 
@@ -104,8 +104,11 @@ def test_the_record_shows_mirrored_rounds_on_fresh_inputs_that_candidates_meet_f
 def test_an_arm_never_sees_the_same_values_twice(cpu_project):
     remembering = """
       static float seen[100000];
-      for (Index i = 3; i < calls; ++i) if (seen[i] == x[0] * r[1] && seen[i + 50000] == x[2]) abort();
+      for (Index i = first_timed; i < calls; ++i) if (seen[i] == x[0] * r[1] && seen[i + 50000] == x[2]) abort();
       seen[calls] = x[0] * r[1];
       seen[calls + 50000] = x[2];
     """
-    assert cpu_project.compare(remembering + RIGHT, *QUICK).code == 0
+    assert (
+        cpu_project.compare(f"const Index first_timed = {CALLS_TO_QUALIFY + 1};" + remembering + RIGHT, *QUICK).code
+        == 0
+    )

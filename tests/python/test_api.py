@@ -74,7 +74,7 @@ def test_every_gradient_is_checked_and_the_two_passes_are_timed_apart(device):
     assert all(case.time_us > 0 for case in result["right"].cases)
     assert "x.grad[0, " in observed(result, "x", "output.wrong")
     assert "weight.grad[" in observed(result, "weight", "output.wrong")
-    assert "no backward pass" in observed(result, "graph", "run.exception")
+    assert "no backward pass" in observed(result, "graph", "output.malformed")
     assert "oracle.fallback" not in str(result)
     with pytest.raises(AssertionError, match="expected x, weight, graph to qualify"):
         result.assert_qualified()

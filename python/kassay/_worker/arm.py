@@ -6,10 +6,11 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from kassay._worker.failures import FaultError
+from kassay._worker.failures import FaultError, ResultError
 from kassay._worker.memory import ResultPlaces, allocated_bytes, release_cache, take_peak_bytes
 from kassay._worker.problems import Builder, Problem
 from kassay._worker.signature import Placeholder, Returned, Shared, Signature, same_layout
+from kassay._worker.variations import viewed
 
 
 @dataclass
@@ -30,25 +31,31 @@ class TorchArm:
         self._problem = problem
         self._device = problem.device
         self._build = build
-        self._models: dict[int, tuple[Any, int]] = {}
+        self._models: dict[tuple[Any, ...], tuple[Any, int]] = {}
         self._slots: list[_Slot] = []
         self._reuses_results = False
-        self._select(0)  # now, while the other workers build theirs
+        self._handed_over: list[torch.Tensor] = []
+        self._select(0, {})  # now, while the other workers build theirs
 
-    def _select(self, case: int) -> None:
-        """Each model is kept, with the memory that it takes, so that it is compiled and tuned only once."""
-        self._problem.select(self._problem.cases[case])
-        key = case if self._problem.models_depend_on_case else 0
+    def _select(self, case: int, axes: dict[str, int]) -> None:
+        """A listed case's model is kept, with the memory that it takes, so that it is compiled and tuned only once."""
+        sizes = self._problem.cases[case] | axes
+        self._problem.select(sizes)
+        key = (case, *axes.items()) if self._problem.models_depend_on_case else (0,)
+        self._models = {other: kept for other, kept in self._models.items() if len(other) == 1 or other == key}
         if key not in self._models:
             before = allocated_bytes(self._device)
-            model = self._build(self._problem.cases[case])
+            model = self._build(sizes)
             self._models[key] = model, allocated_bytes(self._device) - before
         self._model = self._models[key][0]
         self._idle_bytes = sum(size for other, (_, size) in self._models.items() if other != key)
 
-    def bind(self, signature: str, addresses: list[list[int]]) -> None:
+    def bind(self, signature: str, addresses: list[list[int]], precision: str) -> None:
         self._signature = Signature.decode(signature)
-        self._select(self._signature.case)
+        self._slots.clear()
+        self._select(self._signature.case, self._signature.axes)
+        if precision in ("fp64", "fp32"):
+            torch.backends.cudnn.allow_tf32 = False
         torch.set_grad_enabled(self._signature.phase != "inference")
         shared = self._signature.tensors
         self._results = [one for one in shared if one.access == "output"]
@@ -63,13 +70,16 @@ class TorchArm:
 
     def unbind(self) -> None:
         self._slots.clear()
+        self._handed_over = []
         self.release_memory()
 
     def stage(self, index: int) -> None:
         slot = self._slots[index]
+        count = self._signature.argument_count
+        tensors = viewed(slot.tensors[:count], self._signature.tensors[:count], self._signature.variation)
 
         def argument(placeholder: Placeholder) -> torch.Tensor:
-            tensor = slot.tensors[placeholder.index]
+            tensor = tensors[placeholder.index]
             may_change = self._signature.tensors[placeholder.index].access != "input"
             return tensor.clone() if may_change and tensor.requires_grad else tensor  # autograd protects a leaf
 
@@ -83,7 +93,7 @@ class TorchArm:
         pairs = zip(self._forward(slot), self._signature.returned, strict=True)
         slot.outputs = [output for output, expected in pairs if expected.differentiable]
         if not all(output.requires_grad for output in slot.outputs):
-            raise FaultError("it has no backward pass: its result is not connected to its inputs in autograd")
+            raise ResultError("it has no backward pass: its result is not connected to its inputs in autograd")
         parameters = self._parameters()
         self._targets = {one: parameters[one] for one in self._signature.gradients if isinstance(one, str)}
 
@@ -111,7 +121,7 @@ class TorchArm:
             [returned] if type(returned) is torch.Tensor else [one for one in tree_leaves(returned) if one is not None]
         )
         if len(outputs) != len(self._signature.returned):
-            raise FaultError(
+            raise ResultError(
                 f"it returned {len(outputs)} values, and the reference {len(self._signature.returned)} tensors"
             )
         return [
@@ -130,15 +140,15 @@ class TorchArm:
 
     def _check(self, value: Any, expected: Returned | Shared) -> None:
         if type(value) not in (torch.Tensor, torch.nn.Parameter):  # a subclass could put its work off
-            raise FaultError(f"its {expected.name} is {type(value).__name__}, and must be a plain torch.Tensor")
+            raise ResultError(f"its {expected.name} is {type(value).__name__}, and must be a plain torch.Tensor")
         if value.shape != expected.shape:
-            raise FaultError(
+            raise ResultError(
                 f"its {expected.name} has the shape {list(value.shape)}, and the reference's {list(expected.shape)}"
             )
         if value.dtype != expected.dtype:
-            raise FaultError(f"its {expected.name} has the dtype {value.dtype}, and the reference's {expected.dtype}")
+            raise ResultError(f"its {expected.name} has the dtype {value.dtype}, and the reference's {expected.dtype}")
         if value.device != self._device:
-            raise FaultError(f"its {expected.name} is on {value.device}, and the reference's on {self._device}")
+            raise ResultError(f"its {expected.name} is on {value.device}, and the reference's on {self._device}")
 
     def _finished(self, output: Any, expected: Returned, slot: _Slot) -> torch.Tensor:
         """The copy to the shared buffer is not timed, so it must have no work left to do: a view, a broadcast or
@@ -159,8 +169,18 @@ class TorchArm:
         for target, result in zip(slot.tensors[len(slot.tensors) - len(results) :], results, strict=True):
             target.copy_(result)
         shared = {tensor.data_ptr() for tensor in slot.tensors}
-        self._places.hold([result for result in results if result.untyped_storage().data_ptr() not in shared])
+        own = [result for result in results if result.untyped_storage().data_ptr() not in shared]
+        if self._problem.caller_owns_outputs and slot.graph is None:
+            self._hand_over(own)
+        self._places.hold(own)
         slot.arguments, slot.outputs, slot.results, slot.is_staged = [], [], [], False
+
+    def _hand_over(self, results: list[torch.Tensor]) -> None:
+        """The last call's results are still held here, so only an arm that reuses a buffer can return their memory."""
+        earlier = {result.data_ptr() for result in self._handed_over if result.numel() > 0}
+        if any(result.data_ptr() in earlier for result in results):
+            raise ResultError("it wrote over the result of its last call, which the problem says is the caller's")
+        self._handed_over = results
 
     def capture(self, count: int) -> None:
         if self._signature.phase == "backward":
@@ -185,6 +205,7 @@ class TorchArm:
 
     def release_memory(self) -> int | None:
         is_kept = self._places.release()
+        is_kept &= not self._problem.caller_owns_outputs
         self._reuses_results |= is_kept and bool(self._slots) and self._slots[0].graph is None
         if self._device.type != "cuda":
             return None

@@ -7,16 +7,15 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from kassay._worker.arm import TorchArm
+from kassay._worker.baselines import Baseline, is_built_in
 from kassay._worker.oracle import OracleArm
-from kassay._worker.problems import Builder, CallableProblem, FileProblem, Problem
+from kassay._worker.problems import CallableProblem, FileProblem, Problem
+from kassay._worker.referee import Referee
 from kassay._worker.source import Source
-
-_COMPILE_MODES = {"compile": "default", "max-autotune": "max-autotune-no-cudagraphs"}  # graphs are --launch's matter
 
 
 def load(request: bytes, device_name: str) -> Source | TorchArm:
@@ -25,9 +24,6 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
     if device.type == "cuda":
         torch.cuda.set_device(device)
     torch.set_grad_enabled(False)
-    if arm == "compile":
-        # A pool of compiler processes takes longer to start than a few kernels take to compile.
-        os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
     path = Path(problem_file)
     problem: Problem = CallableProblem(path, device) if path.suffix == ".pickle" else FileProblem(path, device)
@@ -37,28 +33,12 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
         return Source(problem)
     if role == "oracle":
         return OracleArm(problem)
-    if arm == "eager":
-        return TorchArm(problem, problem.reference)
-    if arm in _COMPILE_MODES:
-        return TorchArm(problem, _compiled(problem.reference, _COMPILE_MODES[arm]))
+    if role == "referee":
+        return Referee(problem)
+    if is_built_in(arm):
+        return Baseline(problem, arm)
     with _own_extension_folder(Path(arm), Path(cache)):
         return TorchArm(problem, problem.implementation(Path(arm)))
-
-
-def _compiled(build: Builder, mode: str) -> Builder:
-    import torch._dynamo
-
-    # Each case gets code for its own sizes. Past this limit PyTorch would fall back to eager, in silence.
-    torch._dynamo.config.cache_size_limit = torch._dynamo.config.accumulated_cache_size_limit = 1 << 16
-
-    def build_compiled(case: dict[str, Any]) -> Any:
-        reference = build(case)
-        if isinstance(reference, torch.nn.Module):
-            reference.compile(mode=mode, dynamic=False)  # in place, so that its parameters keep their names
-            return reference
-        return torch.compile(reference, mode=mode, dynamic=False)
-
-    return build_compiled
 
 
 @contextmanager

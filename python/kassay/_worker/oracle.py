@@ -57,6 +57,13 @@ class OracleArm(TorchArm):
         finally:
             torch.set_default_dtype(default)
 
+    def collect(self, index: int) -> None:
+        slot = self._slots[index]
+        arguments = slot.arguments
+        super().collect(index)
+        if self._signature.phase != "backward":
+            self._problem.blank(slot.tensors[len(slot.tensors) - len(self._results) :], arguments)
+
     def _dtype(self, tensor: Shared) -> torch.dtype:
         return torch.float64 if tensor.dtype.is_floating_point else tensor.dtype
 

@@ -4,7 +4,7 @@ import inspect
 import random
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +13,9 @@ from typing import Any
 import torch
 
 from kassay._shipping import unship
+from kassay._worker.declarations import as_toml
 from kassay._worker.failures import FaultError
+from kassay._worker.parameters import with_random_parameters
 
 Builder = Callable[[dict[str, Any]], Any]
 """Makes the function or module that serves a case."""
@@ -61,6 +63,29 @@ class Problem(ABC):
         self.in_place: Sequence[str | int] = [in_place] if isinstance(in_place, str) else in_place
         if not isinstance(self.in_place, Sequence):
             raise FaultError("`in_place` must list arguments by name or position")
+        self.declarations = as_toml(declared)
+        any_size = declared.get("any_size") or ()
+        self.free_axes: Iterable[str] = [any_size] if isinstance(any_size, str) else any_size
+        self.check_outputs: Callable[..., Any] | None = declared.get("check_outputs")
+        self._dont_care: Callable[..., Any] | None = declared.get("dont_care")
+        if self.check_outputs and self.backward:
+            raise FaultError("`check_outputs` cannot judge gradients; leave out `backward`")
+        owner = str(declared.get("output_owner", "arm")).strip().lower()
+        if owner not in ("arm", "caller"):
+            raise FaultError('`output_owner` must be "arm" or "caller"')
+        self.caller_owns_outputs = owner == "caller"
+
+    def blank(self, results: Sequence[torch.Tensor], arguments: list[Any]) -> None:
+        """Zeroes the elements that do not count."""
+        if self._dont_care is None:
+            return
+        masks = self._dont_care(*arguments)
+        masks = [masks] if torch.is_tensor(masks) else masks
+        if len(masks) != len(results):
+            raise FaultError(f"`dont_care` must return a mask, or None, for each of the {len(results)} outputs")
+        for result, mask in zip(results, masks, strict=True):
+            if mask is not None:
+                result.copy_(torch.where(mask.to(result.device), torch.zeros_like(result), result))
 
     def inputs(self, case: dict[str, Any], seed: int) -> list[Any]:
         seed_everything(seed)
@@ -70,6 +95,10 @@ class Problem(ABC):
 
     def select(self, case: dict[str, Any]) -> None:  # noqa: B027
         """Makes this the case that the problem's code sees."""
+
+    @abstractmethod
+    def defaults(self) -> dict[str, Any]:
+        """The values that a case may set, as they are if it does not."""
 
     @abstractmethod
     def reference(self, case: dict[str, Any]) -> Any: ...
@@ -106,7 +135,11 @@ class FileProblem(Problem):
             raise FaultError(
                 f"a case sets {name!r}, which is neither a module-level name nor a parameter of get_inputs"
             )
-        self._defaults = {name: self._names[name] for case in self.cases for name in case if name in self._names}
+        settable = [name for names in (*self.cases, self.free_axes) for name in names]
+        self._defaults = {name: self._names[name] for name in settable if name in self._names}
+
+    def defaults(self) -> dict[str, Any]:
+        return self._defaults | _defaults_of(self._names["get_inputs"])
 
     def select(self, case: dict[str, Any]) -> None:
         for names in self._namespaces:
@@ -142,7 +175,9 @@ class FileProblem(Problem):
             one.to(self.device) if torch.is_tensor(one) else one for one in self._call("get_init_inputs", case) or []
         ]
         seed_everything(PUBLIC_SEED)
-        return self._placed(model(*arguments))
+        if self._names.get("randomise_parameters") is False:
+            return self._placed(model(*arguments))
+        return self._placed(with_random_parameters(lambda: model(*arguments)))
 
 
 class CallableProblem(Problem):
@@ -151,6 +186,9 @@ class CallableProblem(Problem):
     def __init__(self, path: Path, device: torch.device) -> None:
         self._declared = unship(path)
         super().__init__(self._declared, device)
+
+    def defaults(self) -> dict[str, Any]:
+        return _defaults_of(self._declared["inputs"])
 
     def reference(self, case: dict[str, Any]) -> Any:
         return self._placed(self._declared["reference"])
@@ -164,6 +202,12 @@ class CallableProblem(Problem):
 
     def _make_inputs(self, case: dict[str, Any]) -> Any:
         return self._declared["inputs"](**case)
+
+
+def _defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
+    return {
+        one.name: one.default for one in inspect.signature(function).parameters.values() if one.default is not one.empty
+    }
 
 
 def _state_layout(model: Any) -> dict[str, Any]:

@@ -64,6 +64,9 @@ class Placeholder:
 @dataclass(frozen=True)
 class Signature:
     case: int
+    axes: dict[str, int]
+    """In a generated case, the sizes that differ from the listed one's."""
+    variation: str
     phase: Literal["inference", "forward", "backward"]
     arguments: list[Any]
     tensors: list[Shared]

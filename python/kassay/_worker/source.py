@@ -1,20 +1,29 @@
 """The trusted worker that states a problem's cases and makes its inputs, on the device."""
 
-import inspect
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
 
 import torch
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 from kassay._worker.failures import FaultError
+from kassay._worker.families import Redrawing
 from kassay._worker.memory import WORTH_RELEASING, release_cache
-from kassay._worker.problems import PUBLIC_SEED, Problem
-from kassay._worker.signature import Access, Placeholder, Returned, Shared, Signature, dense_strides, same_layout
+from kassay._worker.problems import Problem
+from kassay._worker.signature import Signature
+from kassay._worker.trial import Trial, tensors_in
+from kassay._worker.variations import in_varied_dtype
 
-GRAD_OUTPUT = "grad_output"
 
-Description = tuple[str, list[tuple[str, int]], list[tuple[str, str, tuple[int, ...], str]], str, str]
+@dataclass(frozen=True)
+class Description:
+    """The fields of the judge's Case."""
+
+    name: str
+    axes: list[tuple[str, int]]
+    tensors: list[tuple[str, str, tuple[int, ...], str]]
+    signature: str
+    undeclared_writes: str
+    uniform_parameters: str
+    reference_precision: str
 
 
 class Source:
@@ -22,31 +31,44 @@ class Source:
         self._problem = problem
         self._slots: list[list[torch.Tensor]] = []
         self._signature: Signature
-        self._latest: dict[int, list[Signature]] = {}
+        self._latest: dict[object, list[Description]] = {}
 
-    def describe(self, index: int) -> Description | None:
+    def declarations(self) -> str:
+        return self._problem.declarations
+
+    def describe(self, index: int, axes: list[tuple[str, int]], variation: str) -> Description | None:
         """A problem with a backward pass has two cases for each set of sizes."""
         number, phase = divmod(index, 2 if self._problem.backward else 1)
         if number >= len(self._problem.cases):
             return None
-        if number not in self._latest:
-            self._latest = {number: _Trial(self._problem, number).signatures()}
+        key = (number, *axes, variation)
+        if key not in self._latest:
+            self._latest = {key: self._describe(Trial(self._problem, number, dict(axes), variation))}
             release_cache(self._problem.device)
-        signature = self._latest[number][phase]
-        case = self._problem.cases[number]
-        words = [f"{name}={str(value).removeprefix('torch.')}" for name, value in case.items()]
-        words += [signature.phase] if self._problem.backward else []
-        axes = [(name, value) for name, value in case.items() if type(value) is int and abs(value) < 2**63]
-        tensors = [(one.name, str(one.dtype), one.shape, str(one.access)) for one in signature.tensors]
-        return (
-            " ".join(words)[:200] or "default",
-            axes,
-            tensors,
-            signature.encode(),
-            ", ".join(signature.undeclared_writes),
-        )
+        return self._latest[key][phase]
 
-    def bind(self, signature: str, addresses: list[list[int]]) -> None:
+    def _describe(self, trial: Trial) -> list[Description]:
+        signatures = trial.signatures()
+        case = self._problem.cases[signatures[0].case] | signatures[0].axes
+        words = [f"{name}={str(value).removeprefix('torch.')}" for name, value in case.items()]
+        defaults = {name: value for name, value in self._problem.defaults().items() if name in self._problem.free_axes}
+        may_use_tf32 = trial.cudnn.saw_one and self._problem.device.type == "cuda" and torch.backends.cudnn.allow_tf32
+        return [
+            Description(
+                name=" ".join([*words, signature.phase] if self._problem.backward else words)[:200] or "default",
+                axes=[
+                    (name, size) for name, size in (defaults | case).items() if type(size) is int and abs(size) < 2**63
+                ],
+                tensors=[(one.name, str(one.dtype), one.shape, str(one.access)) for one in signature.tensors],
+                signature=signature.encode(),
+                undeclared_writes=", ".join(signature.undeclared_writes),
+                uniform_parameters=", ".join(trial.uniform_parameters)[:200],
+                reference_precision="tf32" if may_use_tf32 else "",
+            )
+            for signature in signatures
+        ]
+
+    def bind(self, signature: str, addresses: list[list[int]], _precision: str) -> None:
         self._signature = Signature.decode(signature)
         inputs = [one for one in self._signature.tensors if one.access != "output"]
         device = self._problem.device
@@ -57,148 +79,30 @@ class Source:
     def unbind(self) -> None:
         self._slots = []
 
-    def fill(self, slot: int, seed: int) -> None:
+    def fill(self, slot: int, seed: int, scale: float, pattern: str) -> None:
+        """A scale of zero asks for the problem's own inputs."""
         count = self._signature.argument_count
-        self._copy_arguments(self._slots[slot][:count], seed)
-        for gradient in self._slots[slot][count:]:
-            gradient.normal_()
-        if sum(tensor.nbytes for tensor in self._slots[slot]) > WORTH_RELEASING:  # asking the allocator is slow
-            release_cache(self._problem.device)
+        arguments = self._slots[slot][:count]
+        try:
+            # Indices that come from random floats would leave their bounds in another family, so they stay as they are.
+            if scale == 0 or not all(tensor.is_floating_point() for tensor in arguments):
+                self._copy_arguments(arguments, seed, floats_only=False)
+            if scale > 0:
+                with Redrawing(scale, pattern) as redrawing:
+                    self._copy_arguments(arguments, seed, floats_only=True)
+                if redrawing.count == 0:
+                    raise FaultError("its inputs do not come from torch.rand or torch.randn")
+            for gradient in self._slots[slot][count:]:
+                gradient.normal_()
+        finally:
+            if sum(tensor.nbytes for tensor in self._slots[slot]) > WORTH_RELEASING:  # asking the allocator is slow
+                release_cache(self._problem.device)
 
-    def _copy_arguments(self, targets: list[torch.Tensor], seed: int) -> None:
-        made = _tensors_in(self._problem.inputs(self._problem.cases[self._signature.case], seed))
+    def _copy_arguments(self, targets: list[torch.Tensor], seed: int, *, floats_only: bool) -> None:
+        case = self._problem.cases[self._signature.case] | self._signature.axes
+        made = [in_varied_dtype(one, self._signature.variation) for one in tensors_in(self._problem.inputs(case, seed))]
         if [(one.shape, one.dtype) for one in made] != [(one.shape, one.dtype) for one in targets]:
             raise FaultError("the inputs' shapes or dtypes change from call to call; list each size as a case")
         for target, tensor in zip(targets, made, strict=True):
-            target.copy_(tensor)
-
-
-def _tensors_in(value: Any) -> list[torch.Tensor]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
-
-
-def _numbered(name: str, count: int) -> list[str]:
-    return [name] if count == 1 else [f"{name}.{i}" for i in range(count)]
-
-
-def _result(name: str, tensor: torch.Tensor) -> Shared:
-    return Shared(name, tensor.dtype, tuple(tensor.shape), torch.empty(tensor.shape, device="meta").stride(), "output")
-
-
-class _Trial:
-    """One run of the reference, which shows what it takes, overwrites and returns."""
-
-    def __init__(self, problem: Problem, number: int) -> None:
-        self._problem = problem
-        self._number = number
-        self._model = problem.reference(problem.cases[number])
-        arguments = problem.inputs(problem.cases[number], PUBLIC_SEED)
-        made = _tensors_in(arguments)
-        counter = iter(range(len(made)))
-        self._arguments = tree_map_only(torch.Tensor, lambda _: Placeholder(next(counter)), arguments)
-        self._inputs = [tensor.detach().to(problem.device) for tensor in made]
-        self._shared = self._describe_inputs(arguments, made)
-        named = self._model.named_parameters() if isinstance(self._model, torch.nn.Module) else []
-        self._parameters = dict(named)
-        self._undeclared_writes: list[str] = []
-
-    def _describe_inputs(self, arguments: list[Any], made: list[torch.Tensor]) -> list[Shared]:
-        function = self._model.forward if isinstance(self._model, torch.nn.Module) else self._model
-        try:
-            known = [
-                one.name for one in inspect.signature(function).parameters.values() if one.kind < one.VAR_POSITIONAL
-            ]
-        except ValueError:  # a built-in
-            known = []
-        names = [known[i] if i < len(known) else f"argument{i}" for i in range(len(arguments))]
-        for declared in self._problem.in_place:
-            if declared not in (*names, *range(len(names)), GRAD_OUTPUT):
-                raise FaultError(f"in_place names {declared!r}, but the arguments are {', '.join(names)}")
-        chosen = any(tensor.requires_grad for tensor in made)  # otherwise every floating input gets a gradient
-        shared = []
-        for position, (name, argument) in enumerate(zip(names, arguments, strict=True)):
-            access: Access = "scratch" if {name, position} & set(self._problem.in_place) else "input"
-            tensors = _tensors_in(argument)
-            for title, one in zip(_numbered(name, len(tensors)), tensors, strict=True):
-                wanted = self._problem.backward and (one.requires_grad if chosen else one.is_floating_point())
-                shared.append(Shared(title, one.dtype, tuple(one.shape), dense_strides(one), access, wanted))
-        return shared
-
-    def signatures(self) -> list[Signature]:
-        with torch.set_grad_enabled(self._problem.backward):
-            leaves = [
-                tensor.requires_grad_(one.requires_grad) for tensor, one in zip(self._inputs, self._shared, strict=True)
-            ]
-            outputs = self._run([leaf.clone() if leaf.requires_grad else leaf for leaf in leaves])
-            forward = self._forward_signature(outputs)
-            return [forward, self._backward_signature(forward, outputs)] if self._problem.backward else [forward]
-
-    def _run(self, tensors: list[torch.Tensor]) -> list[torch.Tensor]:
-        versions = [tensor._version for tensor in tensors]
-        # A kernel can write without counting a version, so a declared argument's values are compared too.
-        before = {i: tensors[i].clone() for i, one in enumerate(self._shared) if one.access == "scratch"}
-        generator = torch.cuda if self._problem.device.type == "cuda" else torch
-        random_state = generator.get_rng_state()
-        returned = self._model(*tree_map_only(Placeholder, lambda one: tensors[one.index], self._arguments))
-        if not torch.equal(random_state, generator.get_rng_state()):
-            raise FaultError("the reference draws random numbers, so no result could match it; pass them in as inputs")
-        for i, tensor in enumerate(tensors):
-            if tensor._version != versions[i] or (i in before and not torch.equal(before[i], tensor)):
-                # In an argument that is not declared, what the reference leaves may be an accident.
-                self._undeclared_writes += [] if i in before else [self._shared[i].name]
-                is_result = i in before and not self._problem.backward
-                self._shared[i] = replace(self._shared[i], access="in_place" if is_result else "scratch")
-        self._storages = {tensor.untyped_storage().data_ptr() for tensor in tensors}
-        for leaf in tree_leaves(returned):
-            if leaf is not None and not isinstance(leaf, torch.Tensor):
-                raise FaultError(f"the reference must return tensors, not {type(leaf).__name__}")
-        return _tensors_in(returned)
-
-    def _forward_signature(self, outputs: list[torch.Tensor]) -> Signature:
-        if not outputs and all(one.access != "in_place" for one in self._shared):
-            raise FaultError(
-                "the reference returns no tensor; if it writes its result to an argument, list that in in_place"
-            )
-        names = _numbered("output", len(outputs))
-        returned = []
-        for name, one in zip(names, outputs, strict=True):
-            if one.device != self._problem.device:
-                raise FaultError(
-                    f"the reference returns a tensor on {one.device}, and the run is on {self._problem.device}"
-                )
-            own = one.untyped_storage().data_ptr() not in self._storages and same_layout(
-                one.shape, one.stride(), dense_strides(one)
-            )
-            returned.append(
-                Returned(name, one.dtype, tuple(one.shape), one.stride() if own else None, one.requires_grad)
-            )
-        return Signature(
-            case=self._number,
-            phase="forward" if self._problem.backward else "inference",
-            arguments=self._arguments,
-            tensors=self._shared + list(map(_result, names, outputs)),
-            argument_count=len(self._shared),
-            returned=returned,
-            gradients=[],
-            parameters=list(self._parameters),
-            undeclared_writes=self._undeclared_writes,
-        )
-
-    def _backward_signature(self, forward: Signature, outputs: list[torch.Tensor]) -> Signature:
-        outputs = [one for one in outputs if one.requires_grad]
-        if not outputs:
-            raise FaultError("there is no backward pass: no output of the reference needs a gradient")
-        targets: dict[int | str, torch.Tensor] = {i: one for i, one in enumerate(self._inputs) if one.requires_grad}
-        targets |= {name: one for name, one in self._parameters.items() if one.requires_grad}
-        found = torch.autograd.grad(
-            outputs, list(targets.values()), list(map(torch.ones_like, outputs)), allow_unused=True
-        )
-        gradients = {target: one for target, one in zip(targets, found, strict=True) if one is not None}
-
-        access: Access = "scratch" if GRAD_OUTPUT in self._problem.in_place else "input"
-        incoming = [replace(one, access=access) for one in map(_result, _numbered(GRAD_OUTPUT, len(outputs)), outputs)]
-        results = [
-            _result(f"{self._shared[target].name if isinstance(target, int) else target}.grad", one)
-            for target, one in gradients.items()
-        ]
-        return replace(forward, phase="backward", tensors=self._shared + incoming + results, gradients=list(gradients))
+            if target.is_floating_point() or not floats_only:
+                target.copy_(tensor)

@@ -93,6 +93,12 @@ class CpuDevice : public Device {
     });
   }
 
+  void rewrite(const Rewrite& rewrite) override {
+    visit(rewrite.dtype, [&]<class T>(T) {
+      for (std::size_t i = 0; i < rewrite.elements; ++i) rewrite_element<T>(rewrite, i);
+    });
+  }
+
   std::vector<std::uint64_t> checksums(std::span<const Strip> strips, std::size_t calls,
                                        std::uint64_t key) override {
     std::vector<std::uint64_t> sums;

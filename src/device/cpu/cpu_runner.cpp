@@ -1,9 +1,11 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <fstream>
 
+#include "base/errors.hpp"
 #include "device/cpu/cpu.hpp"
 #include "device/cpu/host.hpp"
 
@@ -63,6 +65,23 @@ std::optional<std::size_t> restart_peak() {
   return proc_bytes("/proc/self/status", "VmRSS");
 }
 
+/// While it lives, malloc fills each block with ones. A block might otherwise hold zeros or an earlier
+/// result, and an element that an arm leaves unwritten would be right by chance.
+class AllocationPoison {
+ public:
+  /// glibc fills with the complement of the value's low byte, unless the whole value is zero.
+  explicit AllocationPoison(Memory memory)
+      : is_on_(memory == Memory::poison && mallopt(M_PERTURB, 0x100) == 1) {}
+  AllocationPoison(const AllocationPoison&) = delete;
+  AllocationPoison& operator=(const AllocationPoison&) = delete;
+  ~AllocationPoison() {
+    if (is_on_) mallopt(M_PERTURB, 0);
+  }
+
+ private:
+  bool is_on_;
+};
+
 class CpuRunner : public Runner {
  public:
   CpuRunner() { sched_getaffinity(0, sizeof(cores_), &cores_); }
@@ -71,7 +90,12 @@ class CpuRunner : public Runner {
     return std::make_unique<HostBuffer>(Fd(fcntl(shared.get(), F_DUPFD_CLOEXEC, 0)), bytes);
   }
 
+  void fence(std::byte* pages, std::size_t bytes) override {
+    if (mprotect(pages, bytes, PROT_NONE) != 0) throw_errno("making a guard page");
+  }
+
   TurnReading run(Arm& arm, const Workspace& workspace, const TurnPlan& plan) override {
+    const AllocationPoison poison(plan.memory);
     move_to_last_core(cores_);
     const auto resident = plan.memory == Memory::weigh ? restart_peak() : std::nullopt;
     TurnReading reading{.times = std::vector<Nanos>(plan.calls)};
@@ -96,6 +120,7 @@ class CpuRunner : public Runner {
  private:
   void prepare_cache(const Workspace& workspace, std::size_t first, const TurnPlan& plan) const {
     const Layout& layout = workspace.layout;
+    if (!layout.fences.empty()) return;
     if (plan.cache == CacheState::hot) return sweep(workspace.slot(first), layout.slot_bytes, 1);
     if (can_flush_) flush_lines(workspace.slot(first), plan.group_size() * layout.slot_bytes);
     sweep(workspace.sweep(), layout.sweep_bytes,

@@ -62,6 +62,10 @@ class CudaDevice : public Device {
     launch(convert_, context_.grid_for(conversion.elements), conversion);
   }
 
+  void rewrite(const Rewrite& rewrite) override {
+    launch(rewrite_, context_.grid_for(rewrite.elements), rewrite);
+  }
+
   std::vector<std::uint64_t> checksums(std::span<const Strip> strips, std::size_t calls,
                                        std::uint64_t key) override {
     std::vector<std::uint64_t> sums(strips.size());
@@ -113,6 +117,7 @@ class CudaDevice : public Device {
   CUfunction set_ = context_.kernel("kassay_set");
   CUfunction copy_ = context_.kernel("kassay_copy");
   CUfunction convert_ = context_.kernel("kassay_convert");
+  CUfunction rewrite_ = context_.kernel("kassay_rewrite");
   CUfunction checksum_ = context_.kernel("kassay_checksum");
   CUfunction contrast_ = context_.kernel("kassay_contrast");
 };

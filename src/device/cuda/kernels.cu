@@ -124,6 +124,14 @@ extern "C" __global__ void kassay_convert(Conversion conversion) {
   });
 }
 
+extern "C" __global__ void kassay_rewrite(Rewrite rewrite) {
+  visit(rewrite.dtype, [&](auto element) {
+    for (std::size_t i = thread_index(); i < rewrite.elements; i += thread_count()) {
+      rewrite_element<decltype(element)>(rewrite, i);
+    }
+  });
+}
+
 /// blockIdx.z is the strip.
 extern "C" __global__ void kassay_checksum(const __grid_constant__ Strips strips, std::uint64_t key,
                                            std::uint64_t* sums) {

@@ -1,0 +1,64 @@
+"""Parameters that start as a constant get random values, or a kernel that ignores a norm's weights would pass."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch.nn.modules.module import (
+    register_module_module_registration_hook,
+    register_module_parameter_registration_hook,
+)
+
+
+def with_random_parameters(construct: Callable[[], Any]) -> Any:
+    """Each parameter changes as soon as it exists, so a constructor that folds it sees the new values."""
+
+    def then_randomising(initialise: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
+        return lambda *args, **kwargs: _randomise(initialise(*args, **kwargs))
+
+    def on_assignment(_owner: torch.nn.Module, _name: str, value: Any) -> None:
+        (_randomise_all if isinstance(value, torch.nn.Module) else _randomise)(value)
+
+    with ExitStack() as stack:
+        stack.enter_context(register_module_parameter_registration_hook(on_assignment))
+        stack.enter_context(register_module_module_registration_hook(on_assignment))
+        for name in ("ones_", "zeros_", "constant_"):
+            stack.enter_context(patch.object(torch.nn.init, name, then_randomising(getattr(torch.nn.init, name))))
+        return _randomise_all(construct())
+
+
+def uniform_parameters(model: Any) -> list[str]:
+    """The names of those that an operation could leave out."""
+    named = model.named_parameters() if isinstance(model, torch.nn.Module) else []
+    return [name for name, one in named if _constant_of(one) in (0, 1)]
+
+
+def _constant_of(parameter: Any) -> float | None:
+    if type(parameter) is not torch.nn.Parameter or not parameter.is_floating_point():
+        return None
+    if parameter.numel() == 0 or parameter.is_meta or parameter.dtype.itemsize < 2:
+        return None
+    values = parameter.detach()
+    first = float(values[(0,) * values.dim()])
+    if values.numel() == 1:  # random values cannot be told from a constant here, but these two do nothing
+        return first if first in (0, 1) else None
+    return first if float(values[(-1,) * values.dim()]) == first and bool((values == first).all()) else None
+
+
+def _randomise_all(model: Any) -> Any:
+    for parameter in model.parameters() if isinstance(model, torch.nn.Module) else []:
+        _randomise(parameter)
+    return model
+
+
+def _randomise(parameter: torch.Tensor) -> torch.Tensor:
+    """The values depend on the constant and the position alone: arms name and order their parameters as they like."""
+    constant = _constant_of(parameter)
+    if constant is not None:
+        generator = torch.Generator().manual_seed(hash(constant) % 2**32)
+        # In steps that bfloat16 holds, so that an arm may keep a parameter in another dtype than the reference does.
+        steps = torch.randint(-64, 64, parameter.shape, generator=generator, device="cpu")
+        parameter.detach().copy_(constant + steps / 128 * max(1, abs(constant)))
+    return parameter
