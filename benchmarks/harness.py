@@ -17,9 +17,14 @@ Json = dict[str, Any]
 
 
 def compare(*arguments: object) -> Json:
-    """The result of `kassay compare` on the first GPU, with the command's wall time added as `command_s`."""
+    """On the first GPU."""
+    return run_kassay("compare", *arguments, "--device", "cuda:0")
+
+
+def run_kassay(*arguments: object) -> Json:
+    """The result, with the command's wall time added as `command_s`."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [KASSAY, "compare", *map(str, arguments), "--device", "cuda:0", "--json", "--out", folder]
+        command = [KASSAY, *map(str, arguments), "--json", "--out", folder]
         start = time.perf_counter()
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         elapsed = time.perf_counter() - start

@@ -2,8 +2,14 @@
 
 import torch
 
+rows = 1
 n = 1 << 20
 cases = [{"n": 4096}, {"n": 1_000_003}, {"n": 1 << 26}]
+
+any_size = ["rows", "n"]
+supported = ["unaligned", "aliased", "non_finite"]
+unsupported = ["strided", "transposed", "broadcast", "float16", "float64"]
+output_owner = "caller"
 
 
 class Model(torch.nn.Module):
@@ -12,7 +18,7 @@ class Model(torch.nn.Module):
 
 
 def get_inputs() -> list[torch.Tensor]:
-    return [torch.randn(n), torch.randn(n)]
+    return [torch.randn(rows, n), torch.randn(rows, n)]
 
 
 def get_init_inputs() -> list[object]:

@@ -66,6 +66,11 @@ class Project:
         self.problem.write_text(text)
         return self
 
+    def declare(self, line):
+        """A top-level key must come before the first table."""
+        self.problem.write_text(f"{line}\n{self.problem.read_text()}")
+        return self
+
     def run(self, command, candidates, *options):
         """`candidates` maps names to bodies."""
         files = [self.kernel(name, body) for name, body in candidates.items()]

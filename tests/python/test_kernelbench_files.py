@@ -5,13 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
-from running import QUICK, kassay, processes_in
-
-INSTALLED = (sys.executable, "-m", "kassay")
+from running import QUICK, processes_in
+from solutions import run, write
 
 PROBLEM = """
 import torch
@@ -40,19 +38,10 @@ def get_init_inputs():
 RIGHT = "return (self.linear(x) * scale).t().contiguous()"
 
 
-def write(name, text):
-    Path(name).write_text(textwrap.dedent(text))
-    return name
-
-
 def solution(name, body, prefix=""):
     header = "class ModelNew(nn.Module):\n  def __init__(self, size):\n    super().__init__()\n    self.calls = 0\n"
     layers = "    self.linear = nn.Linear(size, size)\n  def forward(self, x, scale):\n    self.calls += 1\n"
     return write(f"{name}.py", f"{prefix}\n{header}{layers}    {body}\n")
-
-
-def run(command, *arguments, device="cpu", **options):
-    return kassay(command, *arguments, "--device", device, "--json", program=INSTALLED, **options)
 
 
 # name: the body of forward, the finding's code, and a part of what it observed
@@ -179,12 +168,14 @@ def test_the_installed_command_runs_native_problems(examples):
 
 def test_the_triton_example_rejects_its_broken_variants(examples, device):
     folder = examples / "triton_residual_relu"
-    smaller = write("problem.py", (folder / "problem.py").read_text() + "cases = [{'n': 2048}, {'n': 2049}]")
+    smaller = write("problem.py", (folder / "problem.py").read_text() + "cases = [{'n': 1024}, {'n': 2049}]")
     files = [folder / name for name in ("fused.py", "dropped_tail.py", "missing_residual.py")]
     env = os.environ | {"TRITON_INTERPRET": "1" if device == "cpu" else "0"}
     result = run("check", smaller, *files, "--baselines", "eager", device=device, env=env)
     assert list(result.verdicts.values()) == ["qualified", "rejected", "rejected"], result
-    assert "output[2048]" in result.finding("output.wrong", "dropped_tail.py")["observed"]
+    outcomes = [one["outcome"] for one in result.candidate("fused.py")["edge_cases"]]
+    assert (outcomes.count("passed"), outcomes.count("refused"), len(outcomes)) == (35, 5, 40)
+    assert "never written" in result.finding("output.wrong", "dropped_tail.py")["remedy"]
 
 
 CUDA_KERNEL = """
@@ -223,7 +214,11 @@ class ModelNew(torch.nn.Module):
 def test_cupy_and_load_inline_solutions_get_verdicts(examples):
     pytest.importorskip("cupy")
     files = [write("with_cupy.py", WITH_CUPY + LAUNCHING), write("inline.py", WITH_LOAD_INLINE + LAUNCHING)]
-    problem = write("problem.py", (examples / "triton_residual_relu/problem.py").read_text() + "cases = [{'n': 5001}]")
+    problem = write(
+        "problem.py",
+        (examples / "triton_residual_relu/problem.py").read_text()
+        + "cases = [{'n': 5001}]; any_size = supported = unsupported = []",
+    )
     result = run("compare", problem, *files, "--baselines", "eager", *QUICK, "--launch", "graph", device="cuda")
     assert result.verdicts == {"with_cupy.py": "faster", "inline.py": "faster"}, result.stdout
     assert result.finding("launch.not_capturable", "inline.py")  # both launch on the default stream

@@ -51,7 +51,8 @@ class Trial:
         self._variation = variation
         self._model = problem.reference(problem.cases[number] | axes)
         arguments = problem.inputs(problem.cases[number] | axes, PUBLIC_SEED)
-        made = [in_varied_dtype(tensor, variation) for tensor in tensors_in(arguments)]
+        arguments = tree_map_only(torch.Tensor, lambda tensor: in_varied_dtype(tensor, variation), arguments)
+        made = tensors_in(arguments)
         counter = iter(range(len(made)))
         self._arguments = tree_map_only(torch.Tensor, lambda _: Placeholder(next(counter)), arguments)
         self._inputs = [tensor.detach().to(problem.device) for tensor in made]
