@@ -33,6 +33,19 @@ Finding totals_disagree(const CaseEvidence& facts, const Comparison& comparison)
           "some calls are far slower than the rest; find them in the record's samples.csv"};
 }
 
+Finding not_witnessed(const CaseEvidence& facts, const CaseResult& result) {
+  const Speedup& seen = result.testimony->speedup;
+  const bool is_noise = result.testimony->finds == Testimony::Finds::too_noisy;
+  return {is_noise ? "timing.unwitnessed" : "timing.witness_disagrees",
+          is_noise ? Severity::note : Severity::warning,
+          fmt::format(
+              "{}: its worker reads {:.3f}×, but the judge's own clock shows {:.3f}× to {:.3f}× for calls "
+              "that run back to back",
+              facts.sizes.name, result.comparison.speedup.estimate, seen.low, seen.high),
+          is_noise ? "raise --budget, or time a larger case"
+                   : "look for work that is done outside the call; or else the win needs this cache state"};
+}
+
 Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
   const CaseEvidence& facts = evidence.cases[result.index];
   const Comparison& comparison = result.comparison;
@@ -50,6 +63,14 @@ Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
             fmt::format("{}: it reads {:.3f}×, but a kernel that computes nothing would pass this case too",
                         facts.sizes.name, comparison.speedup.estimate),
             "mend the problem, as the warning about it says"};
+  }
+  if (result.doubt == Doubt::unwitnessed) return not_witnessed(facts, result);
+  if (result.doubt == Doubt::pooled_calls) {
+    return {"timing.pooled_calls", Severity::warning,
+            fmt::format("{}: it reads {:.3f}×, but one call of each turn takes far longer than the rest, and "
+                        "longer than the baseline's",
+                        facts.sizes.name, comparison.speedup.estimate),
+            "do each call's work in that call"};
   }
   if (result.doubt == Doubt::known_seed) {
     return {"timing.unearned", Severity::warning,

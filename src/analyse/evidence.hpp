@@ -122,9 +122,12 @@ struct EdgeEvidence {
   std::optional<std::string> skipped;
 };
 
-/// Only `timed` rounds decide. `handoff` turns start and end the baselines' lag behind the candidates.
-enum class Phase { handoff, warm_up, timed, call_time };
-constexpr auto names_of(Phase /*tag*/) { return names("handoff", "warm_up", "timed", "call_time"); }
+/// Only `timed` rounds give the speedup. `handoff` turns start and end the baselines' lag behind the
+/// candidates.
+enum class Phase { handoff, warm_up, timed, call_time, witness };
+constexpr auto names_of(Phase /*tag*/) {
+  return names("handoff", "warm_up", "timed", "call_time", "witness");
+}
 
 struct Sample {
   Phase phase = Phase::timed;
@@ -139,6 +142,8 @@ struct Sample {
   bool gate_expired = false;
   /// The most device activities in one call of the turn.
   std::optional<std::size_t> activities;
+  /// The whole turn, by the judge's own clock.
+  Nanos turn_time{};
 };
 
 struct Measurement {

@@ -12,54 +12,6 @@ namespace {
 /// Call times come from a few rounds, and vary by some percent from one process to the next.
 constexpr double call_time_margin = 0.10;
 
-/// Identical code reads differently in another process, for that process's whole life, so no number of rounds
-/// averages it out. On a GPU it is a few nanoseconds for a call and about 0.2 µs for each gap between two
-/// kernels; on the CPU, a few cache misses. docs/figures.md has the measurements.
-Nanos process_floor(const Sample& sample, const TurnPlan& plan) {
-  if (plan.timer == Timer::host) return Nanos(plan.cache == CacheState::hot ? 0 : 500);
-  constexpr Nanos per_call{20};
-  constexpr Nanos per_gap{250};
-  const std::size_t activities = sample.activities.value_or(2);  // events cannot count them
-  if (activities == 0) return {};
-  return per_call + per_gap * static_cast<double>(activities - 1);
-}
-
-/// A Python arm's parameters and workspaces stay where its own allocator put them, as a CPU arm's code stays
-/// where it was loaded. That moves the time by about this share.
-constexpr double own_memory_floor = 0.01;
-
-/// One case's samples by arm.
-struct Timings {
-  std::vector<Series> timed;
-  std::vector<Series> call_time;
-  std::vector<Nanos> floors;
-  std::vector<bool> has_own_memory;
-
-  Timings(const CaseEvidence& facts, std::size_t arms)
-      : timed(arms), call_time(arms), floors(arms), has_own_memory(arms) {
-    const Measurement& measurement = facts.measurement.value();
-    for (std::size_t arm = 0; arm < facts.qualifications.size(); ++arm) {
-      const auto& seen = facts.qualifications[arm];
-      has_own_memory[arm] = measurement.plan.timer == Timer::host || (seen && seen->peak_bytes > 0U);
-    }
-    for (const Sample& sample : measurement.samples) {
-      if (sample.phase == Phase::timed) {
-        add_sample(timed.at(sample.arm), sample);
-        floors[sample.arm] = std::max(floors[sample.arm], process_floor(sample, measurement.plan));
-      }
-      // Call by call, since a turn's first call meets a host that has just woken up.
-      if (sample.phase == Phase::call_time) call_time.at(sample.arm).push_back({sample.time, 1});
-    }
-    if (measurement.plan.timer == Timer::host) call_time = timed;
-  }
-
-  [[nodiscard]] ArmTimes of(std::size_t arm) const {
-    const Nanos time = typical_time(timed[arm]);
-    return {arm, time, typical_time(call_time[arm]),
-            floors[arm] + time * (has_own_memory[arm] ? own_memory_floor : 0)};
-  }
-};
-
 std::vector<std::size_t> arms_with(const Evidence& evidence, Role role) {
   std::vector<std::size_t> arms;
   for (std::size_t arm = 0; arm < evidence.arms.size(); ++arm) {
@@ -87,7 +39,7 @@ Interval in_any_process(const CaseResult& result) {
   return widened;
 }
 
-Doubt doubt_about(const CaseResult& result, const Evidence& evidence, double margin) {
+Doubt doubt_about(const CaseResult& result, const Evidence& evidence, const Timings& timings, double margin) {
   const CaseEvidence& facts = evidence.cases[result.index];
   const Verdict claim = result.comparison.verdict;
   if (claim != Verdict::faster && claim != Verdict::slower) return Doubt::none;
@@ -95,6 +47,9 @@ Doubt doubt_about(const CaseResult& result, const Evidence& evidence, double mar
   if (claim == Verdict::slower) return Doubt::none;
   if (facts.is_blind) return Doubt::blind_case;
   if (evidence.seed_was_known) return Doubt::known_seed;
+  if (timings.pools_calls(result.candidate.arm, result.baselines[result.comparison.fastest].arm))
+    return Doubt::pooled_calls;
+  if (result.testimony && result.testimony->finds != Testimony::Finds::saving) return Doubt::unwitnessed;
   const bool unconfirmed = facts.measurement->plan.timer == Timer::events && !call_time_confirms(result);
   return unconfirmed ? Doubt::unconfirmed_by_call_time : Doubt::none;
 }
@@ -102,15 +57,17 @@ Doubt doubt_about(const CaseResult& result, const Evidence& evidence, double mar
 CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timings& timings,
                         std::size_t candidate) {
   CaseResult result{
-      .index = index, .rounds = timings.timed[candidate].size(), .candidate = timings.of(candidate)};
+      .index = index, .rounds = timings.rounds(candidate).size(), .candidate = timings.of(candidate)};
   std::vector<Series> baselines;
-  for (const std::size_t arm : arms_with(evidence, Role::baseline)) {
-    baselines.push_back(timings.timed[arm]);
+  const std::vector<std::size_t> rivals = arms_with(evidence, Role::baseline);
+  for (const std::size_t arm : rivals) {
+    baselines.push_back(timings.rounds(arm));
     result.baselines.push_back(timings.of(arm));
   }
   const Criteria criteria = criteria_for(evidence.settings, evidence.cases.size(), baselines.size());
-  result.comparison = compare(timings.timed[candidate], baselines, criteria).value();
-  result.doubt = doubt_about(result, evidence, criteria.margin);
+  result.comparison = compare(timings.rounds(candidate), baselines, criteria).value();
+  result.testimony = testify(timings, candidate, rivals, criteria);
+  result.doubt = doubt_about(result, evidence, timings, criteria.margin);
   result.verdict = result.doubt == Doubt::none ? result.comparison.verdict : Verdict::inconclusive;
   const double per_call =
       std::ranges::min(result.baselines, {}, &ArmTimes::call_time).call_time / result.candidate.call_time;
@@ -138,12 +95,6 @@ Criteria criteria_for(const Settings& settings, std::size_t cases, std::size_t b
   return {Settings::alpha / static_cast<double>(cases * baselines), settings.margin, settings.resolution};
 }
 
-void add_sample(Series& series, const Sample& sample) {
-  if (series.size() <= sample.round) series.resize(sample.round + 1);
-  series[sample.round].total += sample.time;
-  ++series[sample.round].calls;
-}
-
 std::vector<CandidateResult> analyse(const Evidence& evidence) {
   std::vector<CandidateResult> candidates;
   for (std::size_t arm = 0; arm < evidence.arms.size(); ++arm) {
@@ -154,8 +105,9 @@ std::vector<CandidateResult> analyse(const Evidence& evidence) {
                           .findings = facts.findings});
   }
   for (std::size_t index = 0; index < evidence.cases.size(); ++index) {
-    if (!evidence.cases[index].measurement) continue;
-    const Timings timings(evidence.cases[index], evidence.arms.size());
+    const CaseEvidence& facts = evidence.cases[index];
+    if (!facts.measurement) continue;
+    const Timings timings(facts, facts.measurement->plan, facts.measurement->samples);
     for (CandidateResult& candidate : candidates) {
       if (candidate.verdict == Verdict::rejected) continue;
       candidate.cases.push_back(analyse_case(evidence, index, timings, candidate.arm));

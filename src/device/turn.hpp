@@ -14,8 +14,10 @@ namespace kassay {
 /// Also bounds what a gate has to hold: a stream's queue takes about a thousand launches.
 constexpr std::size_t max_calls_per_turn = 128;
 
-enum class CacheState { cold, hot, rotating };
-constexpr auto names_of(CacheState /*tag*/) { return names("cold", "hot", "rotating"); }
+/// `untouched` is for the batches that the judge times itself: the calls run back to back, the worker
+/// prepares nothing, and its readings share out the whole turn.
+enum class CacheState { cold, hot, rotating, untouched };
+constexpr auto names_of(CacheState /*tag*/) { return names("cold", "hot", "rotating", "untouched"); }
 
 enum class Launch { plain, graph };
 constexpr auto names_of(Launch /*tag*/) { return names("plain", "graph"); }
@@ -40,7 +42,9 @@ struct TurnPlan {
   Memory memory = Memory::keep;
 
   /// How many calls run back to back after one preparation of the cache.
-  [[nodiscard]] std::size_t group_size() const { return cache == CacheState::rotating ? calls : 1; }
+  [[nodiscard]] std::size_t group_size() const {
+    return cache == CacheState::rotating || cache == CacheState::untouched ? calls : 1;
+  }
 };
 
 struct TurnReading {

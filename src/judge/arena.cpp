@@ -88,6 +88,10 @@ void Arena::restore_guards() const {
   for (const Strip& guard : guards_) device_->set(guard, guard.slots, all_ones);
 }
 
+void Arena::evict() const {
+  (void)device_->checksums(std::array{Strip{workspace_.sweep(), workspace_.layout.sweep_bytes}}, 1, 0);
+}
+
 Strip Arena::stretch(std::size_t begin, std::size_t end) const {
   return {.base = workspace_.base + begin,
           .bytes = end - begin,

@@ -39,6 +39,9 @@ class Arena {
 
   void restore_guards() const;
 
+  /// Reads the memory that evictions sweep, if the arena has any.
+  void evict() const;
+
   [[nodiscard]] Strip strip(std::size_t tensor) const;
   /// One that only clamps the tensor to its range.
   [[nodiscard]] Rewrite rewrite_of(std::size_t tensor, std::size_t slot, std::uint64_t seed) const;

@@ -57,7 +57,10 @@ TurnReading Table::play(Worker& worker, std::uint64_t first_draw, const TurnPlan
   const auto dealt = std::exchange(dealt_, std::nullopt);
   used.poison(plan.calls, secret_.seed("poison", turns_));
   const auto before = used.fingerprint(plan.calls, key);  // which also leaves the device idle
+  if (plan.cache == CacheState::untouched) used.evict();
+  const Stopwatch watch;
   TurnReading reading = worker.ask(plan, timeout).reading;
+  turn_time_ = watch.elapsed();
   const auto after = used.fingerprint(plan.calls, key);
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (before[i] != after[i]) throw ArmFailure(used.damage(i));

@@ -33,6 +33,9 @@ class Table {
   /// review it. The results are left in the arena.
   TurnReading play(Worker& worker, std::uint64_t first_draw, const TurnPlan& plan, Seconds timeout);
 
+  /// Of the last turn, by the judge's own clock: from thawing the worker until it was frozen again.
+  [[nodiscard]] Nanos turn_time() const { return turn_time_; }
+
   [[nodiscard]] const Arena& arena() const { return arena_; }
   /// The one that this worker has mapped.
   [[nodiscard]] const Arena& arena_of(const Worker& worker) const;
@@ -52,6 +55,7 @@ class Table {
   /// What the arena is known to hold still, so that arms that are checked on one draw share one dealing.
   std::optional<std::tuple<std::uint64_t, std::size_t, Dealing>> dealt_;
   std::uint64_t turns_ = 0;
+  Nanos turn_time_{};
   /// False after a turn that failed, whose arm may have written anywhere.
   bool guards_intact_ = true;
 };

@@ -9,7 +9,7 @@ namespace kassay {
 
 ClosureBench::ClosureBench(DeviceId device, CacheState cache, std::vector<Arm*> arms)
     : device_(open_device(device)), runner_(open_runner(device)), arms_(std::move(arms)) {
-  if (cache == CacheState::rotating)
+  if (cache != CacheState::cold && cache != CacheState::hot)
     throw UsageError("a closure has no buffers to rotate; use the cache state cold or hot");
   workspace_.layout =
       Layout({}, max_calls_per_turn, cache == CacheState::cold ? device_->info().sweep_bytes() : 0);

@@ -6,7 +6,7 @@
 
 #include "analyse/result.hpp"
 #include "measure/rehearsal.hpp"
-#include "measure/relay.hpp"
+#include "measure/witnessing.hpp"
 
 namespace kassay {
 namespace {
@@ -95,8 +95,8 @@ void play_phases(Contest& contest, Relay& relay, const TurnPlan& plan, Nanos slo
   for (int round = 0; round < rounds; ++round) (void)relay.play_round(Phase::call_time, by_host);
 }
 
-Measurement measure_at(Contest& contest, Table& table, const Needs& needs, const Tolerance& tolerance,
-                       const Progress& progress) {
+Measurement measure_at(Contest& contest, const CaseEvidence& facts, Table& table, const Needs& needs,
+                       const Tolerance& tolerance, const Progress& progress) {
   const Settings& settings = contest.evidence.settings;
   const Case& sizes = table.sizes();
   TurnPlan plan{
@@ -117,6 +117,7 @@ Measurement measure_at(Contest& contest, Table& table, const Needs& needs, const
       Seconds(1);
   Relay relay(contest, table, tolerance, plan, timeout, spill ? Placement::spilled : Placement::sealed);
   play_phases(contest, relay, plan, needs.slowest_call, sizes, progress);
+  witness(contest, facts, relay, plan);
   Measurement measurement{plan, relay.finish()};
   observe_expired_gates(contest, sizes, measurement.samples);
   return measurement;
@@ -138,7 +139,7 @@ Measurement measure(Contest& contest, const CaseEvidence& facts, const Tolerance
                 Purpose::timing);
     std::optional<Measurement> measurement;
     try {
-      measurement = measure_at(contest, table, needs, tolerance, progress);
+      measurement = measure_at(contest, facts, table, needs, tolerance, progress);
     } catch (const BaselineLost&) {
       progress("a baseline was dropped; starting this case again");
     }

@@ -98,7 +98,8 @@ void Relay::play_turn(Lane& lane, const TurnPlan& plan) {
   if (played) {
     for (std::size_t call = 0; call < plan.calls; ++call) {
       samples_.push_back({phase_, round_, turn_, lane.entrant->index(), lane.next_draw + call,
-                          reading.times[call], reading.expired_gates > 0, reading.activities});
+                          reading.times[call], reading.expired_gates > 0, reading.activities,
+                          table_->turn_time()});
       add_sample(series_of(lane), samples_.back());
     }
     if (lane.ring) lane.ring->seal(table_->arena().results(), lane.next_draw, plan.calls);

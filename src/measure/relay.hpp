@@ -29,6 +29,8 @@ class Relay {
   /// Each arm has two turns. The standings start afresh with each phase. Throws BaselineLost.
   const Standings& play_round(Phase phase, const TurnPlan& plan);
 
+  [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
+
   /// Lets the followers catch up, which checks the last results.
   [[nodiscard]] std::vector<Sample> finish();
 

@@ -11,6 +11,7 @@
 namespace kassay {
 namespace {
 
+constexpr std::size_t enough_values = 24;
 constexpr std::uint64_t probe_draw = std::uint64_t{1} << 32U;
 
 /// Values that a lower precision holds exactly, and a nudge that it rounds away but this one does not.
@@ -33,10 +34,11 @@ std::optional<Family> zero_mean_family(const Case& sizes) {
   return std::nullopt;
 }
 
-void subtract(std::vector<std::vector<double>>& after, const std::vector<std::vector<double>>& before) {
-  for (std::size_t output = 0; output < after.size(); ++output) {
-    for (std::size_t i = 0; i < after[output].size(); ++i) after[output][i] -= before[output][i];
-  }
+std::size_t draws_for(const Case& sizes) {
+  std::size_t most = 1;
+  for (const Tensor& output : sizes.results())
+    most = std::max(most, is_floating(output.dtype) ? output.elements() : 0);
+  return (enough_values + most - 1) / most;
 }
 
 }  // namespace
@@ -44,14 +46,14 @@ void subtract(std::vector<std::vector<double>>& after, const std::vector<std::ve
 Probe::Probe(Examiner& examiner)
     : examiner_(&examiner),
       working_(examiner.table().sizes().working_precision()),
-      family_(zero_mean_family(examiner.table().sizes())) {}
+      family_(zero_mean_family(examiner.table().sizes())),
+      draws_(draws_for(examiner.table().sizes())) {}
 
 Probe::Changes Probe::sample(const Results& results, const std::vector<Tensor>& outputs) const {
   Changes values(outputs.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Tensor& output = outputs[i];
-    if (!is_floating(output.dtype) || output.elements() < few_values) continue;
-    if (examiner_->contest().semantics.override_for(output)) continue;
+    if (!is_floating(output.dtype) || examiner_->contest().semantics.override_for(output)) continue;
     values[i] = sample_of(examiner_->table().device(), results[i], output.dtype,
                           examiner_->table().secret().seed("sample"));
   }
@@ -59,23 +61,27 @@ Probe::Changes Probe::sample(const Results& results, const std::vector<Tensor>& 
 }
 
 Probe::Changes Probe::change_in(Precision precision, std::optional<Precision> coarsened,
-                                const std::function<Changes()>& values) {
-  Dealing dealing{*family_, {.kept_bits = nudging_for(precision).kept_bits}, coarsened};
-  examiner_->table().choose(dealing);
-  const Changes before = values();
-  dealing.rounding = nudging_for(precision);
-  examiner_->table().choose(dealing);
-  Changes after = values();
-  subtract(after, before);
-  return after;
+                                const std::function<Changes(std::uint64_t draw)>& values) {
+  const Rounding nudging = nudging_for(precision);
+  Changes changes;
+  for (std::uint64_t draw = probe_draw; draw < probe_draw + draws_; ++draw) {
+    examiner_->table().choose({*family_, {.kept_bits = nudging.kept_bits}, coarsened});
+    const Changes before = values(draw);
+    examiner_->table().choose({*family_, nudging, coarsened});
+    const Changes after = values(draw);
+    changes.resize(after.size());
+    for (std::size_t i = 0; i < after.size(); ++i)
+      std::ranges::transform(after[i], before[i], std::back_inserter(changes[i]), std::minus());
+  }
+  return changes;
 }
 
 const Probe::Changes& Probe::exact_change(Precision precision) {
   if (const auto known = exact_changes_.find(precision); known != exact_changes_.end()) return known->second;
   Table& table = examiner_->table();
   // The exact results first, and then the same rounded to the outputs' dtypes.
-  Changes both = change_in(precision, std::nullopt, [&] {
-    table.deal(probe_draw, 1);
+  Changes both = change_in(precision, std::nullopt, [&](std::uint64_t draw) {
+    table.deal(draw, 1);
     try {
       const Oracle::Answer answer = examiner_->oracle()->consult(table.arena(), 0, 0);
       Changes values = sample(answer.exact.results(), answer.exact.sizes().results());
@@ -89,7 +95,7 @@ const Probe::Changes& Probe::exact_change(Precision precision) {
   const std::size_t outputs = both.size() / 2;
   for (std::size_t i = 0; i < outputs; ++i) {
     const auto rounded = slope_of(both[outputs + i], both[i]);
-    if (!rounded || !rounded->is_faithful()) both[i].clear();
+    if (both[i].size() < enough_values || !rounded || !rounded->is_faithful()) both[i].clear();
   }
   both.resize(outputs);
   return exact_changes_[precision] = std::move(both);
@@ -98,8 +104,8 @@ const Probe::Changes& Probe::exact_change(Precision precision) {
 std::vector<Slope> Probe::slopes(const Entrant& arm, Precision precision,
                                  std::optional<Precision> coarsened) {
   const Changes& expected = exact_change(precision);
-  const Changes actual = change_in(precision, coarsened, [&] {
-    (void)examiner_->play(arm, probe_draw);
+  const Changes actual = change_in(precision, coarsened, [&](std::uint64_t draw) {
+    (void)examiner_->play(arm, draw);
     return sample(examiner_->results(), examiner_->table().sizes().results());
   });
   std::vector<Slope> found;
@@ -117,6 +123,8 @@ std::optional<std::string> Probe::obstacle() {
 
 std::optional<std::string> Probe::find_obstacle() {
   if (!working_ || !next_lower(*working_)) return "there is no lower precision";
+  if (std::ranges::none_of(examiner_->table().sizes().results(), is_floating, &Tensor::dtype))
+    return "no output is floating";
   if (!family_) return "no input may have zero-mean values";
   if (examiner_->oracle() == nullptr) return "there is no oracle";
   const Contest& contest = examiner_->contest();

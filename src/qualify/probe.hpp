@@ -27,7 +27,7 @@ class Probe {
   using Changes = std::vector<std::vector<double>>;
 
   [[nodiscard]] Changes change_in(Precision precision, std::optional<Precision> coarsened,
-                                  const std::function<Changes()>& values);
+                                  const std::function<Changes(std::uint64_t draw)>& values);
   [[nodiscard]] Changes sample(const Results& results, const std::vector<Tensor>& outputs) const;
   [[nodiscard]] const Changes& exact_change(Precision precision);
   [[nodiscard]] std::vector<Slope> slopes(const Entrant& arm, Precision precision,
@@ -37,6 +37,8 @@ class Probe {
   Examiner* examiner_;
   std::optional<Precision> working_;
   std::optional<Family> family_;
+  /// Several, where one gives too few values.
+  std::size_t draws_;
   std::map<Precision, Changes> exact_changes_;
   std::optional<std::optional<std::string>> obstacle_;
 };

@@ -18,15 +18,16 @@ std::string csv_text(std::string_view text) {
 }
 
 std::string samples_csv(const Evidence& evidence) {
-  std::string csv = "case,phase,round,turn,role,arm,draw,time_ns,gate_expired,activities\n";
+  std::string csv = "case,phase,round,turn,role,arm,draw,time_ns,gate_expired,activities,turn_ns\n";
   for (const CaseEvidence& facts : evidence.cases) {
     if (!facts.measurement) continue;
     for (const Sample& sample : facts.measurement->samples) {
       const ArmEvidence& arm = evidence.arms[sample.arm];
-      fmt::format_to(std::back_inserter(csv), "{},{},{},{},{},{},{},{},{:d},{}\n", csv_text(facts.sizes.name),
-                     name(sample.phase), sample.round, sample.turn, name(arm.role), csv_text(arm.name),
-                     sample.draw, sample.time.count(), sample.gate_expired,
-                     sample.activities ? std::to_string(*sample.activities) : "");
+      fmt::format_to(std::back_inserter(csv), "{},{},{},{},{},{},{},{},{:d},{},{}\n",
+                     csv_text(facts.sizes.name), name(sample.phase), sample.round, sample.turn,
+                     name(arm.role), csv_text(arm.name), sample.draw, sample.time.count(),
+                     sample.gate_expired, sample.activities ? std::to_string(*sample.activities) : "",
+                     sample.turn_time.count());
     }
   }
   return csv;

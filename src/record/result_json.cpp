@@ -15,6 +15,12 @@ static void to_json(Json& json, const Speedup& speedup) {
   json = {{"estimate", speedup.estimate}, {"low", speedup.low}, {"high", speedup.high}};
 }
 
+static void to_json(Json& json, const Testimony& testimony) {
+  json = {{"speedup", testimony.speedup},
+          {"visible_lie", testimony.visible_lie},
+          {"confirms", testimony.finds == Testimony::Finds::saving}};
+}
+
 static void to_json(Json& json, const OutputError& error) {
   json = {{"output", error.output},   {"family", error.family},
           {"rms", error.rms},         {"rms_limit", error.rule ? Json() : Json(error.rms_limit)},
@@ -87,6 +93,7 @@ Json case_json(const Evidence& evidence, const CaseEvidence& facts, std::size_t 
   }
   json["fastest_baseline"] = evidence.arms[result->baselines[result->comparison.fastest].arm].name;
   json["speedup_of_totals"] = result->comparison.totals;
+  json["witness"] = result->testimony;
   json["rounds"] = result->rounds;
   json["measuring_s"] = facts.measurement->wall_time.count();
   json["conditions"] = conditions_json(*facts.measurement);

@@ -22,6 +22,10 @@ std::string format_speedup(const Speedup& speedup) {
                      std::floor(speedup.low * unit) / unit, std::ceil(speedup.high * unit) / unit);
 }
 
+std::string format_testimony(const Testimony& testimony) {
+  return fmt::format("≥ {:.2f}×", std::floor(100 * testimony.speedup.low) / 100);
+}
+
 std::string format_finding(const Finding& finding) {
   std::string observed;
   for (const char letter : printable(trim(finding.observed)))
@@ -52,14 +56,17 @@ std::string headline(const Evidence& evidence, const CandidateResult& candidate,
 }
 
 std::string times_table(const Evidence& evidence, const CandidateResult& candidate) {
-  std::vector<Row> rows = {{"case", "arm", "time", "call time", "own memory", "speedup", "verdict"}};
+  std::vector<Row> rows = {
+      {"case", "arm", "time", "call time", "own memory", "speedup", "witnessed", "verdict"}};
   for (const CaseResult& result : candidate.cases) {
     const CaseEvidence& facts = evidence.cases[result.index];
     const auto row = [&](const std::string& title, const ArmTimes& times, const std::string& speedup,
                          std::string_view verdict) {
+      const bool is_own = times.arm == candidate.arm;
       const bool one_clock = facts.measurement->plan.timer == Timer::host;
       rows.push_back({title, one_line(evidence.arms[times.arm].name), format_time(times.time),
                       one_clock ? "" : format_time(times.call_time), peak_of(facts, times.arm), speedup,
+                      is_own && result.testimony ? format_testimony(*result.testimony) : "",
                       std::string(verdict)});
     };
     const bool several = result.baselines.size() > 1;
@@ -76,7 +83,8 @@ std::string times_table(const Evidence& evidence, const CandidateResult& candida
 std::string describe_timing(const TurnPlan& plan) {
   if (plan.timer == Timer::host) return "call time by the host's clock";
   return fmt::format("{} launches, {} device time by {}", name(plan.launch),
-                     plan.gate_bound ? "gated" : "ungated", plan.timer == Timer::cupti ? "CUPTI" : "events");
+                     plan.gate_bound ? "gated" : "ungated", plan.timer == Timer::cupti ? "CUPTI" : "events") +
+         ", unwitnessed";
 }
 
 std::string conditions(const Evidence& evidence) {

@@ -35,17 +35,18 @@ def spin(us):
 class Project:
     """By default y = 2x + r. A kernel's body may use `n`, `each`, `Real`, and `calls`, which counts from 1."""
 
-    def __init__(self, folder, device):
+    def __init__(self, folder, device, includes=()):
         self.folder = folder
         self.device = device
         self.ending = ".cu" if device == "cuda" else ".cpp"
         self.arguments = ARGUMENTS
+        self.includes = "".join(f'#include "{header}"\n' for header in (PRELUDE, *includes))
         self.problem = folder / "problem.toml"
 
     def kernel(self, name, body, *, real="float", ending=None):
         path = self.folder / (name + (ending or self.ending))
         path.write_text(
-            f'#include "{PRELUDE}"\nusing Real = {real};\n'
+            f"{self.includes}using Real = {real};\n"
             "KASSAY_KERNEL(call) {\n"
             "  [[maybe_unused]] static Index calls = 0;\n  ++calls;\n"
             '  [[maybe_unused]] const Index n = call.axis("n");\n'

@@ -93,15 +93,17 @@ def test_a_candidate_may_be_as_imprecise_as_the_trusted_baseline_unless_a_contra
     assert "tf32.cpp" in run.finding("baseline.dropped")["observed"]
 
 
-def test_a_long_serial_sum_passes_against_partial_sums_and_a_dropped_term_does_not(cpu_project):
+def test_a_long_serial_sum_passes_against_partial_sums_and_a_dropped_term_or_bit_does_not(cpu_project):
     def total(step, end="n"):
         return f"""Real sums[{step}] = {{}}; for (Index i = 0; i < {end}; ++i) sums[i % {step}] += x[i];
                    y[0] = 0; for (const Real sum : sums) y[0] += sum;"""
 
     tensors = MATRICES.replace('[16, "n"]', '["n"]', 1).replace('[16, "n"]', "[]").replace("[16, 16]", "[]")
-    cpu_project.define(sizes=(1_000_003,), oracle=total(16), tensors=tensors)
-    run = cpu_project.run("compare", {"serial": total(1), "short": total(16, "n - 1")}, *QUICK)
-    assert [verdict == "rejected" for verdict in run.verdicts.values()] == [False, True], run
+    cpu_project.define(sizes=(300_007,), oracle=total(16), tensors=tensors)
+    halves = total(16).replace("x[i]", "float(kassay::Float16(x[i]))")
+    candidates = {"serial": total(1), "short": total(16, "n - 1"), "halves": halves}
+    run = cpu_project.run("compare", candidates, *QUICK)
+    assert [verdict == "rejected" for verdict in run.verdicts.values()] == [False, True, True], run
 
 
 def normalised(epsilon="Real(1e-7)", shift="top"):

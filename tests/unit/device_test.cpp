@@ -50,6 +50,26 @@ class OnDevice : public testing::TestWithParam<DeviceKind> {
 INSTANTIATE_TEST_SUITE_P(Both, OnDevice, testing::Values(DeviceKind::cpu, DeviceKind::cuda),
                          [](const auto& info) { return std::string(name(info.param)); });
 
+TEST_P(OnDevice, ARewriteDrawsItsBlocksAndClampsThem) {
+  const Strip strip = holding(std::vector<float>(50'000, 0.25F));
+  device().rewrite({strip.base, 50'000, DType::float32, {3, Pattern::odd_blocks}, {}, -6, HUGE_VAL, 1});
+  const auto values = read<float>(strip);
+  for (std::ptrdiff_t block = 0; block < 5; ++block) {
+    const auto [least, greatest] = std::ranges::minmax(std::span(values).subspan(block * 10'000, 10'000));
+    EXPECT_EQ(least, block % 2 == 0 ? 0.25F : -6);
+    EXPECT_EQ(greatest > 9, block % 2 == 1);
+  }
+}
+
+TEST_P(OnDevice, ANudgeChangesOnlyLowBitsAndKeepsWholeAndEqualValues) {
+  const Strip strip = holding(std::vector<float>{1.3F, -1.3F, 257, 0});
+  device().rewrite({.data = strip.base, .elements = 4, .rounding = {3, 0x1p-13, 23}, .seed = 1});
+  const auto values = read<float>(strip);
+  EXPECT_GT(values[0], 1.25F);
+  EXPECT_LT(values[0], 1.25F * (1 + 0x1p-13F));
+  EXPECT_EQ(values, (std::vector<float>{values[0], -values[0], 257, 0}));
+}
+
 TEST_P(OnDevice, NormalValuesAreNormalAndDependOnTheSeedAlone) {
   auto values = drawn<float>(DType::float32, {}, 0x1234'5678'9ABC'DEF0);
   const auto other = drawn<float>(DType::float32, {}, 0x1234'5679'9ABC'DEF0);

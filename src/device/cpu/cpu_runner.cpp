@@ -95,6 +95,7 @@ class CpuRunner : public Runner {
   }
 
   TurnReading run(Arm& arm, const Workspace& workspace, const TurnPlan& plan) override {
+    const Stopwatch whole;
     const AllocationPoison poison(plan.memory);
     move_to_last_core(cores_);
     const auto resident = plan.memory == Memory::weigh ? restart_peak() : std::nullopt;
@@ -114,13 +115,15 @@ class CpuRunner : public Runner {
       reading.peak_bytes = *peak - std::min(*peak, *resident);
     }
     if (plan.memory != Memory::keep) arm.release_memory();
+    if (plan.cache == CacheState::untouched)
+      std::ranges::fill(reading.times, whole.elapsed() / static_cast<double>(plan.calls));
     return reading;
   }
 
  private:
   void prepare_cache(const Workspace& workspace, std::size_t first, const TurnPlan& plan) const {
     const Layout& layout = workspace.layout;
-    if (!layout.fences.empty()) return;
+    if (plan.cache == CacheState::untouched || !layout.fences.empty()) return;
     if (plan.cache == CacheState::hot) return sweep(workspace.slot(first), layout.slot_bytes, 1);
     if (can_flush_) flush_lines(workspace.slot(first), plan.group_size() * layout.slot_bytes);
     sweep(workspace.sweep(), layout.sweep_bytes,
