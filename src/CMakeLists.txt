@@ -1,7 +1,7 @@
 include(../cmake/cuda.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS analyse/*.cpp base/*.cpp compile/*.cpp device/*.cpp device/cpu/*.cpp judge/*.cpp
-     measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp record/*.cpp report/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS analyse/*.cpp base/*.cpp compile/*.cpp confine/*.cpp device/*.cpp device/cpu/*.cpp
+     judge/*.cpp measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp record/*.cpp report/*.cpp)
 add_library(kassay_core STATIC ${sources} device/cuda/trace.cpp worker/native_arm.cpp worker/serve.cpp)
 kassay_add_cuda_device(kassay_core)
 target_compile_options(kassay_core PUBLIC -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers

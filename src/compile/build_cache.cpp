@@ -43,8 +43,9 @@ fs::path write_unit(const Toolchain& toolchain, const fs::path& source, const fs
   return unit;
 }
 
-void run_compiler(const std::vector<std::string>& command, const fs::path& unit, Seconds timeout) {
-  Process compiler(other_program(command));
+void run_compiler(const std::vector<std::string>& command, const fs::path& unit, Seconds timeout,
+                  const std::optional<Confinement>& confinement) {
+  Process compiler(other_program(command), confinement);
   const Process::Event event = compiler.wait_for_end(timeout);
   if (event == Process::Event::ended && compiler.succeeded()) return;
   std::vector<std::string> lines = lines_of(compiler.first_output());
@@ -52,7 +53,7 @@ void run_compiler(const std::vector<std::string>& command, const fs::path& unit,
                 [&](const std::string& line) { return line.find(unit.string()) != std::string::npos; });
   if (event == Process::Event::timed_out)
     lines = {"the compiler did not finish within " + format_time(timeout)};
-  if (lines.empty()) lines = {"the compiler " + compiler.ending()};
+  if (lines.empty() || compiler.exceeded_caps()) lines = {"the compiler " + compiler.ending()};
   throw ArmFailure(
       {.code = "compile.failed",
        .observed = fmt::format("it does not compile:\n{}", fmt::join(lines, "\n")),
@@ -69,13 +70,14 @@ fs::path cache_folder() {
 }
 
 Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildOptions& options,
-                Seconds timeout) {
+                Seconds timeout, std::optional<Confinement> confinement) {
   const fs::path folder = cache_folder() / "builds";
   const fs::path absolute = fs::absolute(source);
-  // The user's own flags may hold relative paths.
-  const std::string recipe = sha256(
-      fmt::format("{}\n{}\n{}\n{}", toolchain.identity, fmt::join(toolchain.command(options, ""), "\n"),
-                  absolute.string(), options.flags.empty() ? "" : fs::current_path().string()));
+  // The user's own flags may hold relative paths, and an unconfined build may hold hidden files.
+  const std::string recipe =
+      sha256(fmt::format("{}\n{}\n{}\n{}\n{}", toolchain.identity, confinement.has_value(),
+                         fmt::join(toolchain.command(options, ""), "\n"), absolute.string(),
+                         options.flags.empty() ? "" : fs::current_path().string()));
   const fs::path manifest = folder / (recipe + ".inputs");
   if (const auto listed = read_file(manifest)) {
     const auto key = content_key(recipe, lines_of(*listed));
@@ -89,7 +91,11 @@ Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildO
   command.insert(command.end(), {"-o", aside("arm.so"), "-MD", "-MF", aside("compile.d"), "-Xlinker",
                                  "--dependency-file=" + aside("link.d")});
   command.insert(command.begin(), {"env", "TMPDIR=" + scratch.path().string()});
-  run_compiler(command, unit, timeout);
+  if (confinement) {
+    confinement->scratch = confinement->cache = fs::canonical(scratch.path());
+    confinement->gpu = false;
+  }
+  run_compiler(command, unit, timeout, confinement);
 
   std::vector<std::string> inputs = compiler_inputs(read_file(aside("compile.d")).value_or(""));
   const bool traced = std::erase(inputs, unit.string()) > 0 && !inputs.empty();

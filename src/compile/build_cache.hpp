@@ -7,6 +7,7 @@
 
 #include "base/time.hpp"
 #include "compile/toolchain.hpp"
+#include "confine/confinement.hpp"
 
 namespace kassay {
 
@@ -18,8 +19,9 @@ struct Build {
 /// $KASSAY_CACHE_DIR, or kassay's folder in the user's cache.
 [[nodiscard]] fs::path cache_folder();
 
-/// Throws an ArmFailure with the compiler's message. Safe to call from several threads.
+/// Throws an ArmFailure with the compiler's message. Safe to call from several threads. A confined
+/// compiler gets a folder of its own to write to, and the judge publishes what it leaves there.
 [[nodiscard]] Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildOptions& options,
-                              Seconds timeout);
+                              Seconds timeout, std::optional<Confinement> confinement = std::nullopt);
 
 }  // namespace kassay

@@ -73,7 +73,8 @@ Starter other_program(std::vector<std::string> command) {
   return worker_program(std::move(command));
 }
 
-Process::Process(const Starter& start) {
+Process::Process(const Starter& start, const std::optional<Confinement>& confinement)
+    : caps_(confinement ? confinement->caps : Caps{}) {
   ChildEnds ends;
   connect(channel_, ends.channel);
   connect(lifeline_, ends.lifeline);
@@ -82,6 +83,7 @@ Process::Process(const Starter& start) {
   output_ = Fd(pipe[0]);
   ends.output = raised(pipe[1]);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+  instruct_keeper(lifeline_, confinement);
   keeper_ = start(ends);
 }
 
@@ -103,6 +105,7 @@ void Process::thaw() const {
 
 std::string Process::ending() const {
   if (!end_) return "is still running";
+  if (end_->excess) return describe(*end_->excess, caps_);
   if (end_->signal == 0) return fmt::format("exited with status {}", end_->exit_code);
   const char* abbreviation = sigabbrev_np(end_->signal);
   if (abbreviation == nullptr) return fmt::format("was killed by signal {}", end_->signal);

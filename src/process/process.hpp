@@ -34,7 +34,7 @@ class Process {
 
   static constexpr std::size_t max_output_bytes = 16 << 20;
 
-  explicit Process(const Starter& start);
+  explicit Process(const Starter& start, const std::optional<Confinement>& confinement = std::nullopt);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -52,6 +52,7 @@ class Process {
   [[nodiscard]] int channel() const { return channel_.get(); }
   [[nodiscard]] bool succeeded() const { return end_ && end_->signal == 0 && end_->exit_code == 0; }
   [[nodiscard]] bool was_killed() const { return end_ && end_->signal != 0; }
+  [[nodiscard]] bool exceeded_caps() const { return end_ && end_->excess; }
 
   /// Such as "was killed by SIGSEGV (Segmentation fault)".
   [[nodiscard]] std::string ending() const;
@@ -65,6 +66,7 @@ class Process {
   bool read_output();
   void read_report();
 
+  Caps caps_;
   Fd channel_;
   Fd lifeline_;
   Fd output_;
