@@ -114,6 +114,19 @@ class PythonArm : public Arm {
   nb::object call_;
 };
 
+/// Confinement changes the environment, of which Python keeps a copy.
+void reread_environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  const nb::object copy = nb::module_::import_("os").attr("environb");
+  for (const std::string& entry : entries) {
+    const std::size_t split = entry.find('=');
+    if (split == 0 || split == std::string::npos) continue;
+    copy[nb::bytes(entry.data(), split)] = nb::bytes(entry.c_str() + split + 1);
+  }
+  nb::module_::import_("tempfile").attr("tempdir") = nb::none();
+}
+
 [[noreturn]] void become_worker(Packet request, const nb::callable& load, const nb::callable& explain) {
   std::vector<Fd>& ends = request.descriptors;
   dup2(ends.at(0).get(), channel_descriptor);  // which also closes the server's own
@@ -123,6 +136,7 @@ class PythonArm : public Arm {
   ends.clear();
   continue_in_kept_child(std::move(lifeline), channel_descriptor);
   PyOS_AfterFork_Child();
+  reread_environment();
   serve(channel_descriptor, [&](const std::string& arm, DeviceId device) {
     return std::make_unique<PythonArm>(
         explained(explain, [&] { return load(nb::bytes(arm.data(), arm.size()), device.text()); }), explain);

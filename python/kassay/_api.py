@@ -54,6 +54,7 @@ def compare(
     out: str | os.PathLike[str] | None = None,
     progress: bool = True,
     seed: str | None = None,
+    confine: bool = True,
     **declared: "Unpack[Declarations]",
 ) -> Result:
     """Checks the candidate against the reference in float64, and times it against the baselines.
@@ -76,6 +77,7 @@ def compare(
         out: A new folder for the record; by default one under ./kassay-records.
         progress: Whether to say on standard error what is going on.
         seed: An earlier run's, to reproduce a rejection. No verdict is then "faster".
+        confine: False lets candidates write your files and use the network, as they could in your own process.
         declared: `precision`, `domain`, `tolerance`, `any_size`, `supported`, `unsupported`, `output_owner`,
             `check_outputs` and `dont_care`, as in a problem file.
 
@@ -83,10 +85,11 @@ def compare(
         UsageError: The arguments, the reference or `inputs` are at fault. A bad candidate is a result instead.
         HarnessError: kassay or the device failed.
     """
-    options: dict[str, str] = {"cache": cache, "launch": launch, "budget": f"{budget}s"}
-    options |= {"margin": f"{100 * margin:.12g}%", "resolution": f"{100 * resolution:.12g}%"}
+    options = [f"--cache={cache}", f"--launch={launch}", f"--budget={budget}s"]
+    options += [f"--margin={100 * margin:.12g}%", f"--resolution={100 * resolution:.12g}%"]
+    options += _common(device, timeout, out, seed, confine)
     problem = _problem(reference, inputs, cases, backward, in_place, declared)
-    return _run("compare", problem, candidate, baselines, options | _common(device, timeout, out, seed), progress)
+    return _run("compare", problem, candidate, baselines, options, progress)
 
 
 def check(
@@ -102,16 +105,22 @@ def check(
     out: str | os.PathLike[str] | None = None,
     progress: bool = True,
     seed: str | None = None,
+    confine: bool = True,
     **declared: "Unpack[Declarations]",
 ) -> Result:
     """Checks the candidate as `compare` does, and times nothing."""
     problem = _problem(reference, inputs, cases, backward, in_place, declared)
-    return _run("check", problem, candidate, "eager", _common(device, timeout, out, seed), progress)
+    return _run("check", problem, candidate, "eager", _common(device, timeout, out, seed, confine), progress)
 
 
-def _common(device: str, timeout: float, out: str | os.PathLike[str] | None, seed: str | None) -> dict[str, str]:
-    optional = {flag: os.fspath(value) for flag, value in {"out": out, "seed": seed}.items() if value is not None}
-    return {"device": str(device), "timeout": f"{timeout}s"} | optional
+def _common(
+    device: str, timeout: float, out: str | os.PathLike[str] | None, seed: str | None, confine: bool
+) -> list[str]:
+    options = [f"--device={device}", f"--timeout={timeout}s"]
+    options += [
+        f"--{flag}={os.fspath(value)}" for flag, value in {"out": out, "seed": seed}.items() if value is not None
+    ]
+    return options if confine else [*options, "--no-confine"]
 
 
 def _problem(
@@ -154,7 +163,7 @@ def _run(
     problem: dict[str, Any],
     candidates: Candidates,
     baselines: Baselines,
-    options: Mapping[str, str],
+    options: Sequence[str],
     progress: bool,
 ) -> Result:
     with tempfile.TemporaryDirectory(prefix="kassay-") as folder:
@@ -178,5 +187,5 @@ def _run(
 
         arguments = [command, shipped(_name_of(problem["reference"]), problem)]
         arguments += [shipped(name, one) for name, one in candidates.items()]
-        arguments += [f"--{flag}={value}" for flag, value in {"baselines": ",".join(listed), **options}.items()]
+        arguments += ["--baselines=" + ",".join(listed), *options]
         return read_result(run_judge(arguments, progress=progress))

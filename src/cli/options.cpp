@@ -104,6 +104,9 @@ void add_common_options(CLI::App& command, Invocation& invocation) {
           "--out", [&invocation](const std::string& text) { invocation.record = text; },
           "A new folder for the record; by default one under ./kassay-records")
       ->option_text("DIR");
+  command.add_flag_callback(
+      "--no-confine", [&job] { job.confine = false; },
+      "Let candidates do all that you can; for code that you trust");
   command.add_flag("--json", invocation.json, "Print the result as one JSON object");
 }
 
@@ -156,6 +159,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
         fmt::format("{}; see kassay {}--help", error.what(),
                     app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " "));
   }
+  invocation.job.record = invocation.record;
   if (check->parsed()) invocation.job.settings.goal = Goal::check;
   for (std::string& baseline : invocation.job.baselines) baseline = std::string(trim(baseline));
   return invocation;

@@ -31,7 +31,7 @@ void redirect_caches(const Confinement& confinement) {
   for (const char* variable : {"TMPDIR", "TMP", "TEMP", "CCACHE_TEMPDIR"}) {
     setenv(variable, confinement.scratch.c_str(), 1);
   }
-  for (const char* variable : {"HOME", "TRITON_HOME", "KASSAY_CACHE_DIR"}) {
+  for (const char* variable : {"HOME", "TRITON_HOME"}) {
     setenv(variable, confinement.cache.c_str(), 1);
   }
   for (const char* variable : {"XDG_CACHE_HOME", "CUDA_CACHE_PATH", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR",

@@ -34,6 +34,30 @@ void Contest::observe(const Finding& finding) {
   if (std::ranges::count(evidence.findings, finding) == 0) evidence.findings.push_back(finding);
 }
 
+std::optional<Confinement> Contest::confinement_for(const Job& job, DeviceId place) {
+  if (!job.confine) {
+    observe({"confinement.off", Severity::warning,
+             "candidates were not confined, and could do all that this user can",
+             "leave out --no-confine, unless you trust them"});
+    return std::nullopt;
+  }
+  std::vector<fs::path> sources = job.candidates;
+  sources.push_back(job.problem);
+  Confinement plan = plan_confinement(sources, job.record, place);
+  if (const auto partial = check_mechanisms(plan.mechanisms)) observe(*partial);
+  return plan;
+}
+
+void Contest::await_candidates() {
+  for (const Entrant* entrant : roster.arms(Role::candidate)) {
+    if (const auto failure = entrant->worker().await_device()) {
+      observe({"confinement.lifted", Severity::warning,
+               "a candidate ran unconfined, because a confined worker could not open the device: " + *failure,
+               "judge only code that you trust on this machine, or run kassay in a container"});
+    }
+  }
+}
+
 void Contest::admit(std::vector<Case> cases, const std::function<std::size_t(const Case&)>& bytes_needed) {
   try {
     semantics.require_fit(cases);

@@ -28,6 +28,9 @@ struct Job {
   /// An earlier run's, to get its inputs again.
   std::optional<std::string> seed;
   std::optional<std::string> only_case;
+  bool confine = true;
+  /// Where the record will go, if the user said: earlier ones are likely to lie beside it.
+  std::optional<fs::path> record;
 
   /// Loading an arm and its first call may compile and autotune, so they get longer than a call does.
   [[nodiscard]] Seconds setup_timeout() const { return 10 * settings.timeout; }
@@ -49,6 +52,12 @@ struct Contest {
 
   /// The case with the contract and the domain written into it.
   [[nodiscard]] Case under_semantics(Case sizes) const;
+
+  /// What candidates are confined by, if anything. Observes where that falls short.
+  [[nodiscard]] std::optional<Confinement> confinement_for(const Job& job, DeviceId place);
+
+  /// Waits for every candidate's worker to open the device. Call before the first candidate is loaded.
+  void await_candidates();
 
   /// Takes the cases, and refuses one that needs more memory than the device has.
   void admit(std::vector<Case> cases, const std::function<std::size_t(const Case&)>& bytes_needed);

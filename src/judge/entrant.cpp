@@ -8,8 +8,8 @@
 
 namespace kassay {
 
-Entrant::Entrant(std::size_t index, ArmEvidence facts, const Starter& start, DeviceId device)
-    : facts(std::move(facts)), index_(index), worker_(std::make_unique<Worker>(start, device)) {}
+Entrant::Entrant(std::size_t index, ArmEvidence facts, std::unique_ptr<Worker> worker)
+    : facts(std::move(facts)), index_(index), worker_(std::move(worker)) {}
 
 bool Entrant::attempt(const std::string& where, const std::function<void(Worker&)>& action) {
   if (!is_in()) return false;
@@ -29,7 +29,8 @@ Roster::~Roster() {
   for (const Entrant* entrant : arms()) entrant->worker().dismiss();
 }
 
-Entrant& Roster::add(ArmEvidence facts, const Starter& start, DeviceId device) {
+Entrant& Roster::add(ArmEvidence facts, const Starter& start, DeviceId device,
+                     const std::optional<Confinement>& confinement) {
   if (entrants_.size() == max_arms) throw UsageError(fmt::format("one run takes at most {} arms", max_arms));
   const auto taken = [&](const auto& other) {
     return other->facts.role == facts.role && other->facts.name == facts.name;
@@ -37,8 +38,12 @@ Entrant& Roster::add(ArmEvidence facts, const Starter& start, DeviceId device) {
   if (std::ranges::any_of(entrants_, taken)) facts.name = facts.source;
   for (int copy = 2; std::ranges::any_of(entrants_, taken); ++copy)
     facts.name = fmt::format("{} #{}", facts.source, copy);
+  std::unique_ptr<Quarters> quarters;
+  if (confinement && facts.role == Role::candidate)
+    quarters = std::make_unique<Quarters>(*confinement, facts.source);
+  auto worker = std::make_unique<Worker>(start, device, std::move(quarters));
   return *entrants_.emplace_back(
-      std::make_unique<Entrant>(entrants_.size(), std::move(facts), start, device));
+      std::make_unique<Entrant>(entrants_.size(), std::move(facts), std::move(worker)));
 }
 
 std::vector<Entrant*> Roster::arms(std::optional<Role> role) const {

@@ -11,7 +11,7 @@ namespace kassay {
 /// An arm and its worker, for as long as the arm qualifies.
 class Entrant {
  public:
-  Entrant(std::size_t index, ArmEvidence facts, const Starter& start, DeviceId device);
+  Entrant(std::size_t index, ArmEvidence facts, std::unique_ptr<Worker> worker);
 
   /// Runs `action` unless the arm is out. An ArmFailure rejects a candidate and drops a baseline; `where`
   /// then opens the finding. Returns whether the arm is still in.
@@ -40,8 +40,9 @@ class Roster {
   Roster& operator=(const Roster&) = delete;
   ~Roster();
 
-  /// Makes the name unique within its role.
-  Entrant& add(ArmEvidence facts, const Starter& start, DeviceId device);
+  /// Makes the name unique within its role. `confinement` applies to a candidate alone.
+  Entrant& add(ArmEvidence facts, const Starter& start, DeviceId device,
+               const std::optional<Confinement>& confinement = std::nullopt);
 
   /// Those that are still in, baselines first.
   [[nodiscard]] std::vector<Entrant*> arms(std::optional<Role> role = std::nullopt) const;

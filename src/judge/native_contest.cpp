@@ -122,13 +122,14 @@ class Builder {
  public:
   explicit Builder(Seconds timeout) : timeout_(timeout) {}
 
-  std::future<Build> start(const Toolchain& toolchain, const fs::path& source, const BuildOptions& options) {
+  std::future<Build> start(const Toolchain& toolchain, const fs::path& source, const BuildOptions& options,
+                           const std::optional<Confinement>& confinement = std::nullopt) {
     return std::async(std::launch::async, [=, this] {
       if (source_kind(source) == SourceKind::library) return Build{fs::absolute(source)};
       cores_.acquire();
       const auto release = [](std::counting_semaphore<>* cores) { cores->release(); };
       const std::unique_ptr<std::counting_semaphore<>, decltype(release)> held(&cores_, release);
-      return build_arm(toolchain, source, options, timeout_);
+      return build_arm(toolchain, source, options, timeout_, confinement);
     });
   }
 
@@ -158,11 +159,12 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   // The workers' contexts start while the judge's does, and while the arms compile.
   const Starter start = worker_program({"serve"});
   for (Official& official : officials) official.worker = std::make_unique<Worker>(start, official.device);
+  const std::optional<Confinement> confinement = contest.confinement_for(job, device);
   std::vector<Entrant*> entrants;
   for (const fs::path& source : sources) {
     const Role role = entrants.size() < baselines ? Role::baseline : Role::candidate;
-    entrants.push_back(
-        &contest.roster.add({.name = source.filename(), .role = role, .source = source}, start, device));
+    entrants.push_back(&contest.roster.add({.name = source.filename(), .role = role, .source = source}, start,
+                                           device, confinement));
   }
   contest.device = open_device(device);
   contest.declare(problem.semantics, job);
@@ -194,19 +196,25 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   std::vector<std::future<Build>> builds;
   for (Entrant* entrant : entrants) {
     BuildOptions options = problem.options_for(entrant->facts.source);
-    if (entrant->facts.role == Role::candidate) options.append(job.build);
+    const bool on_trial = entrant->facts.role == Role::candidate;
+    if (on_trial) options.append(job.build);
     entrant->facts.flags.assign(options.flags.begin() + std::ssize(problem.build.flags), options.flags.end());
-    builds.push_back(builder.start(toolchain, entrant->facts.source, options));
+    builds.push_back(
+        builder.start(toolchain, entrant->facts.source, options, on_trial ? confinement : std::nullopt));
   }
   // All compilers end before any arm's code runs.
   for (const auto& build : builds) build.wait();
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
+  contest.await_candidates();
   for (Entrant* entrant : entrants) {
     entrant->attempt("", [&](Worker& worker) {
       const Build build = builds[entrant->index()].get();
-      if (source_kind(entrant->facts.source) != SourceKind::library)
+      fs::path library = build.library;
+      if (source_kind(entrant->facts.source) != SourceKind::library) {
         entrant->facts.build_cached = build.cached;
-      worker.begin_load(build.library, job.settings.timeout);
+        if (worker.quarters() != nullptr) library = worker.quarters()->bring_in(library);
+      }
+      worker.begin_load(library, job.settings.timeout);
     });
   }
   contest.roster.each("", &Worker::finish_load);

@@ -97,8 +97,10 @@ DeviceId choose_device(Contest& contest, const Job& job, const ServerFacts& serv
 }
 
 /// What python/kassay/_worker/loading.py takes apart.
-std::string load_request(const Job& job, std::string_view role, const std::string& arm = "") {
-  return fmt::format("{1}{0}{2}{0}{3}{0}{4}", '\0', role, job.problem.string(), arm, cache_folder().string());
+std::string load_request(const Job& job, std::string_view role, const std::string& arm = "",
+                         const Quarters* quarters = nullptr) {
+  const fs::path cache = quarters != nullptr ? quarters->confinement().cache : cache_folder();
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}", '\0', role, job.problem.string(), arm, cache.string());
 }
 
 /// Runs a step that involves the problem's code alone, so that a failure is the problem's.
@@ -183,16 +185,20 @@ void prepare_python(Contest& contest, const Job& job, const Progress& progress) 
   const Starter start = forked_from(*contest.server);
   auto source = std::make_unique<Worker>(start, device);
   auto oracle = std::make_unique<Worker>(start, device);
+  const std::optional<Confinement> confinement = contest.confinement_for(job, device);
   for (const ArmEvidence& arm : arms) {
-    contest.roster.add(arm, start, device).is_reference = arm.role == Role::baseline && arm.source == "eager";
+    contest.roster.add(arm, start, device, confinement).is_reference =
+        arm.role == Role::baseline && arm.source == "eager";
   }
   contest.device = open_device(device);
   source->begin_load(load_request(job, "source"), job.trusted_timeout());
   oracle->begin_load(load_request(job, "oracle"), job.trusted_timeout());
+  contest.await_candidates();
   for (Entrant* entrant : contest.roster.arms()) {
+    Worker& worker = entrant->worker();
     const bool on_trial = entrant->facts.role == Role::candidate;
-    entrant->worker().begin_load(load_request(job, "arm", entrant->facts.source),
-                                 on_trial ? job.setup_timeout() : job.trusted_timeout());
+    worker.begin_load(load_request(job, "arm", entrant->facts.source, worker.quarters()),
+                      on_trial ? job.setup_timeout() : job.trusted_timeout());
   }
 
   // The problem's own faults show here first, before an arm can be blamed for them.

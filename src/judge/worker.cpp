@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "base/finding.hpp"
 #include "base/text.hpp"
@@ -17,21 +19,54 @@ constexpr Seconds exit_timeout{10};
 
 }  // namespace
 
-Worker::Worker(Starter start, DeviceId device) : start_(std::move(start)), device_(device) { this->start(); }
+Worker::Worker(Starter start, DeviceId device, std::unique_ptr<Quarters> quarters)
+    : start_(std::move(start)), device_(device), quarters_(std::move(quarters)) {
+  this->start();
+}
 
 void Worker::start() {
   process_.reset();
-  process_ = std::make_unique<Process>(start_);
+  process_ =
+      std::make_unique<Process>(start_, quarters_ ? std::optional(quarters_->confinement()) : std::nullopt);
+  is_open_ = false;
   send(Open{device_});
+}
+
+std::optional<std::string> Worker::failure_to_open() try {
+  if (!is_open_) timers_ = receive(device_start_timeout).timers;
+  is_open_ = true;
+  return std::nullopt;
+} catch (const ArmFailure& failure) {
+  return failure.what();
+}
+
+std::optional<std::string> Worker::await_device() {
+  std::optional<std::string> failure = failure_to_open();
+  if (failure && quarters_) {
+    quarters_->abandon_cache();  // a candidate could spoil it in one run, to be set free in the next
+    start();
+    failure = failure_to_open();
+  }
+  std::optional<std::string> when_confined;
+  if (failure && quarters_) {
+    process_.reset();
+    quarters_.reset();
+    start();
+    when_confined = std::exchange(failure, failure_to_open());
+  }
+  if (failure)
+    throw HarnessError(fmt::format("a worker could not start on {}: {}", device_.text(), *failure));
+  return when_confined;
 }
 
 void Worker::begin_load(std::string arm, Seconds setup_timeout) {
   arm_ = std::move(arm);
   setup_timeout_ = setup_timeout;
-  try {
-    timers_ = receive(device_start_timeout).timers;
-  } catch (const ArmFailure& failure) {
-    throw HarnessError(fmt::format("a worker could not start on {}: {}", device_.text(), failure.what()));
+  if (!quarters_) (void)await_device();
+  // The candidate has had these folders before a restart, so a failure then is its own.
+  if (const auto failure = failure_to_open()) {
+    throw ArmFailure({"run.not_measurable", Severity::error, "its worker could not start again: " + *failure,
+                      "leave the driver's files in its folders alone; if the arm does, run again"});
   }
   send(Load{arm_});
 }
@@ -53,12 +88,19 @@ void Worker::restart() {
 }
 
 Reply Worker::ask(const Request& request, Seconds timeout, std::span<const int> descriptors) {
+  const Stopwatch watch;
   send(request, descriptors);
   Reply reply = receive(timeout);
   const auto* plan = std::get_if<TurnPlan>(&request);
   if (reply.reading.times.size() != (plan == nullptr ? 0 : plan->calls)) {
     fail("run.protocol", "its worker sent a reply that does not fit the request",
          "leave the worker's descriptors alone");
+  }
+  // Every arm's timeouts grow with the slowest call. The allowance is for a device's own clock.
+  const Nanos longest = 1.1 * watch.elapsed() + std::chrono::milliseconds(1);
+  if (std::ranges::any_of(reply.reading.times, [&](Nanos time) { return time > longest; })) {
+    fail("run.protocol", "its worker reported a call that took longer than the whole turn",
+         "leave the worker's timer and descriptors alone");
   }
   return reply;
 }
@@ -84,6 +126,10 @@ Reply Worker::receive(Seconds timeout) {
   if (event == Process::Event::timed_out) {
     fail("run.timeout", "it did not finish within " + format_time(timeout),
          "look for an endless loop or a deadlock, or raise --timeout");
+  }
+  if (event == Process::Event::ended && process_->exceeded_caps()) {
+    fail("run.over_cap", "it " + process_->ending(),
+         "look for a leak, or for processes that are never joined");
   }
   if (event == Process::Event::ended && process_->was_killed()) {
     fail("run.crashed", "it " + process_->ending(), "look for a bad pointer or index, or a failed assertion");

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "judge/quarters.hpp"
 #include "process/process.hpp"
 #include "protocol/messages.hpp"
 
@@ -12,8 +13,12 @@ namespace kassay {
 /// The worker is frozen except between a request and its reply.
 class Worker {
  public:
-  /// Returns at once, so that several devices start side by side.
-  Worker(Starter start, DeviceId device);
+  /// Returns at once, so that several devices start side by side. With quarters, it is confined to them.
+  Worker(Starter start, DeviceId device, std::unique_ptr<Quarters> quarters = nullptr);
+
+  /// Waits until the device is open. If it opens only without confinement, the worker goes on without, and
+  /// this returns what went wrong. Call it before any candidate's code runs, which could bring that about.
+  std::optional<std::string> await_device();
 
   /// In two steps, likewise. `setup_timeout` also bounds each later request that is not a timed call.
   void begin_load(std::string arm, Seconds setup_timeout);
@@ -27,12 +32,15 @@ class Worker {
 
   void dismiss() const { process_->dismiss(); }
 
+  /// Null unless it is confined.
+  [[nodiscard]] const Quarters* quarters() const { return quarters_.get(); }
   [[nodiscard]] const TimerSupport& timers() const { return timers_; }
   [[nodiscard]] const std::string& declarations() const { return declarations_; }
   [[nodiscard]] Seconds setup_timeout() const { return setup_timeout_; }
 
  private:
   void start();
+  std::optional<std::string> failure_to_open();
   void send(const Request& request, std::span<const int> descriptors = {});
   Reply receive(Seconds timeout);
   [[noreturn]] void fail(std::string code, const std::string& observed, std::string remedy) const;
@@ -41,7 +49,9 @@ class Worker {
   DeviceId device_;
   std::string arm_;
   Seconds setup_timeout_{};
+  std::unique_ptr<Quarters> quarters_;
   std::unique_ptr<Process> process_;
+  bool is_open_ = false;
   TimerSupport timers_;
   std::string declarations_;
 };

@@ -1,7 +1,9 @@
 #include "protocol/messages.hpp"
 
 #include <algorithm>
+#include <concepts>
 #include <tuple>
+#include <utility>
 
 #include "base/json.hpp"
 
@@ -20,10 +22,34 @@ namespace kassay {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// The library would turn -1 or 1e300 into any integer type, the latter with undefined behaviour.
+template <class Field>
+static void read_field(const Json& json, Field& field) {
+  if constexpr (std::is_integral_v<Field> && !std::is_same_v<Field, bool>) {
+    const bool fits = json.is_number_unsigned()
+                          ? std::in_range<Field>(json.get<std::uint64_t>())
+                          : json.is_number_integer() && std::in_range<Field>(json.get<std::int64_t>());
+    if (!fits) throw std::invalid_argument("not a whole number in range");
+  }
+  json.get_to(field);
+}
+
+template <std::integral Number>
+static void read_field(const Json& json, std::optional<Number>& field) {
+  field.reset();
+  if (!json.is_null()) read_field(json, field.emplace());
+}
+
+template <std::integral Number>
+static void read_field(const Json& json, std::vector<Number>& field) {
+  field.clear();
+  for (const Json& element : json.get_ref<const Json::array_t&>()) read_field(element, field.emplace_back());
+}
+
 template <class... Fields>
 static void read_fields(const Json& json, Fields&... fields) {
   std::size_t index = 0;
-  (json.at(index++).get_to(fields), ...);
+  (read_field(json.at(index++), fields), ...);
 }
 
 KASSAY_MESSAGE(Range, low, high)
@@ -81,6 +107,8 @@ std::string encode(const Reply& reply) { return dump(reply); }
 
 std::optional<Reply> decode_reply(std::string_view bytes) {
   constexpr int max_depth = 8;
+  constexpr std::size_t max_count = std::size_t{1}
+                                    << 50U;  // so that sums over arms and calls cannot overflow
   const auto only_shallow_arrays = [](int depth, Json::parse_event_t event, const Json& /*value*/) {
     if (depth > max_depth || event == Json::parse_event_t::object_start)
       throw std::invalid_argument("not a reply");
@@ -89,7 +117,10 @@ std::optional<Reply> decode_reply(std::string_view bytes) {
   const auto plausible = [](Nanos time) { return time >= Nanos::zero() && time <= std::chrono::hours(24); };
   try {
     auto reply = Json::parse(bytes, only_shallow_arrays).get<Reply>();
-    if (!std::ranges::all_of(reply.reading.times, plausible)) return std::nullopt;
+    const TurnReading& reading = reply.reading;
+    const std::size_t largest =
+        std::max({reading.expired_gates, reading.peak_bytes.value_or(0), reading.activities.value_or(0)});
+    if (largest > max_count || !std::ranges::all_of(reading.times, plausible)) return std::nullopt;
     return reply;
   } catch (const std::exception&) {
     return std::nullopt;

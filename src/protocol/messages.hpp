@@ -78,7 +78,7 @@ struct Reply {
 [[nodiscard]] std::string encode(const Reply& reply);
 [[nodiscard]] Request decode_request(std::string_view bytes);
 
-/// A candidate can write these bytes. Absent unless they are a well-formed reply with plausible times.
+/// A candidate can write these bytes. Absent unless they are a well-formed reply with plausible figures.
 [[nodiscard]] std::optional<Reply> decode_reply(std::string_view bytes);
 
 }  // namespace kassay

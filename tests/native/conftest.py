@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 from project import Project
 
@@ -15,3 +18,10 @@ def cpu_project(tmp_path):
 @pytest.fixture
 def gpu_project(tmp_path):
     return Project(tmp_path, "cuda").define()
+
+
+@pytest.fixture
+def shared_file():
+    """In the one place where a confined candidate can write and others can look."""
+    with tempfile.NamedTemporaryFile(dir="/dev/shm", prefix="kassay-test-") as file:
+        yield Path(file.name)

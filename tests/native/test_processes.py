@@ -8,7 +8,6 @@ from project import RIGHT
 from running import KASSAY, processes_in, wait_until
 
 DAEMON = "if (calls == 1 && fork() == 0) { setsid(); if (fork() != 0) _exit(0); sleep(120); _exit(0); }"
-ANNOUNCE = 'if (calls == 10) close(creat("started", 0600));'
 
 
 def test_a_daemon_that_a_candidate_starts_ends_with_the_run(cpu_project):
@@ -34,9 +33,10 @@ def start(project, file):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("then", ["", "if (calls == 10) sleep(100);"], ids=["measuring", "hanging"])
-def test_a_signal_to_the_judge_ends_every_worker(project, stop, then):
-    with start(project, project.kernel("candidate", DAEMON + RIGHT + ANNOUNCE + then)) as judge:
-        wait_until((project.folder / "started").exists)
+def test_a_signal_to_the_judge_ends_every_worker(project, shared_file, stop, then):
+    announce = f'if (calls == 10) (void)!write(open("{shared_file}", O_WRONLY), "started", 7);'
+    with start(project, project.kernel("candidate", DAEMON + RIGHT + announce + then)) as judge:
+        wait_until(shared_file.read_text)
         assert len(processes_in(project.folder)) > 3
         judge.send_signal(stop)
         code = judge.wait(timeout=60)
@@ -58,13 +58,13 @@ def test_killing_the_judge_ends_a_compiler_and_its_children(cpu_project):
         wait_until(lambda: not processes_in(cpu_project.folder))
 
 
-def test_a_worker_is_frozen_off_its_turn(cpu_project):
+def test_a_worker_is_frozen_off_its_turn(cpu_project, shared_file):
     """The candidate's thread keeps counting in a shared file, and the baseline aborts if the count moves."""
-    shared = """
-      static void* mapped = mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open("count", O_RDWR), 0);
+    shared = f"""
+      static void* mapped = mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open("{shared_file}", O_RDWR), 0);
       static auto* count = static_cast<volatile long*>(mapped);
     """
-    (cpu_project.folder / "count").write_bytes(bytes(8))
+    shared_file.write_bytes(bytes(8))
     watching = shared + "usleep(20000); const long before = *count; usleep(2000); if (*count != before) abort();"
     busy = (
         shared
@@ -79,4 +79,4 @@ def test_a_worker_is_frozen_off_its_turn(cpu_project):
     )
     run = cpu_project.define(baselines={"baseline": watching + RIGHT}).compare(busy + RIGHT)
     assert run.code == 0, run
-    assert (cpu_project.folder / "count").read_bytes() != bytes(8)
+    assert shared_file.read_bytes() != bytes(8)
