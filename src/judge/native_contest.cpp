@@ -111,6 +111,16 @@ void appoint(Contest& contest, Official& official, Seconds timeout) {
                                             Oracle::Need::required);
 }
 
+void begin_load(Entrant& entrant, const Build& build, Seconds timeout) {
+  Worker& worker = entrant.worker();
+  fs::path library = build.library;
+  if (source_kind(entrant.facts.source) != SourceKind::library) {
+    entrant.facts.build_cached = build.cached;
+    if (worker.quarters() != nullptr) library = worker.quarters()->bring_in(library);
+  }
+  worker.begin_load(library, timeout);
+}
+
 /// Of the flags for all arms, the oracle takes the macros alone: others may trade exactness for speed.
 BuildOptions oracle_options(NativeProblem problem, const fs::path& source) {
   std::erase_if(problem.build.flags, [](const std::string& flag) { return !flag.starts_with("-D"); });
@@ -207,14 +217,8 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   contest.await_candidates();
   for (Entrant* entrant : entrants) {
-    entrant->attempt("", [&](Worker& worker) {
-      const Build build = builds[entrant->index()].get();
-      fs::path library = build.library;
-      if (source_kind(entrant->facts.source) != SourceKind::library) {
-        entrant->facts.build_cached = build.cached;
-        if (worker.quarters() != nullptr) library = worker.quarters()->bring_in(library);
-      }
-      worker.begin_load(library, job.settings.timeout);
+    entrant->attempt("", [&](Worker& /*worker*/) {
+      begin_load(*entrant, builds[entrant->index()].get(), job.settings.timeout);
     });
   }
   contest.roster.each("", &Worker::finish_load);

@@ -77,7 +77,7 @@ void Worker::finish_load() {
   } catch (const ArmFailure& failure) {
     if (failure.finding().code != "run.exception") throw;
     throw ArmFailure({"load.failed", Severity::error, fmt::format("it cannot be loaded: {}", failure.what()),
-                      "fix the error that is shown"});
+                      failure.finding().remedy});
   }
 }
 
@@ -158,9 +158,13 @@ Reply Worker::receive(Seconds timeout) {
 
 void Worker::fail(std::string code, const std::string& observed, std::string remedy) const {
   const std::string_view output = trim(process_->last_output());
-  throw ArmFailure({std::move(code), Severity::error,
-                    output.empty() ? observed : fmt::format("{}\nits last output:\n{}", observed, output),
-                    std::move(remedy)});
+  std::string text = output.empty() ? observed : fmt::format("{}\nits last output:\n{}", observed, output);
+  const auto mentions = [&](std::string_view words) { return text.find(words) != std::string::npos; };
+  if (quarters_ && (mentions("Permission denied") || mentions("Operation not permitted"))) {
+    remedy +=
+        "; a candidate has no network and writes only under $TMPDIR and $HOME, unless you pass --no-confine";
+  }
+  throw ArmFailure({std::move(code), Severity::error, std::move(text), std::move(remedy)});
 }
 
 }  // namespace kassay

@@ -33,9 +33,9 @@ def twice(x):
     return y
 """
 
-# Inductor would spend most of a minute on probing vector instructions and precompiling headers.
+# Inductor would otherwise spend most of this test on probing for vector instructions.
 COMPILED = """
-twice = torch.compile(lambda x: x + x, options={"cpp.vec_isa_ok": False, "cpp_cache_precompile_headers": False})
+twice = torch.compile(lambda x: x + x, options={"cpp.vec_isa_ok": False})
 """
 
 POOL = """
@@ -118,6 +118,7 @@ def test_a_shipped_callable_is_confined_unless_asked_and_finds_its_cache_again(t
 
     first = check({"writing": writing, "remembering": remembering})
     assert "PermissionError" in first["writing"].findings[0].observed
+    assert "--no-confine" in first["writing"].findings[0].remedy
     assert first["remembering"].verdict == "qualified"
     assert "been here before" in check(remembering).findings[0].observed
     assert not Path(target).exists()

@@ -24,6 +24,9 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
     if device.type == "cuda":
         torch.cuda.set_device(device)
     torch.set_grad_enabled(False)
+    if role == "arm" and not is_built_in(arm):
+        # Inductor keeps 150 MB of precompiled headers under $TMPDIR, which a confined arm finds empty in every run.
+        os.environ.setdefault("TORCHINDUCTOR_CPP_CACHE_PRECOMPILE_HEADERS", "0")
 
     path = Path(problem_file)
     problem: Problem = CallableProblem(path, device) if path.suffix == ".pickle" else FileProblem(path, device)
