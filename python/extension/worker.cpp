@@ -102,6 +102,8 @@ class PythonArm : public Arm {
     invoke("fill", slot, seed, spread.scale, std::string(name(spread.pattern)));
   }
 
+  double score() override { return nb::cast<double>(invoke("score")); }
+
  private:
   template <class... Arguments>
   nb::object invoke(const char* method, const Arguments&... arguments) {

@@ -42,7 +42,7 @@ Finding not_witnessed(const CaseEvidence& facts, const CaseResult& result) {
               "{}: its worker reads {:.3f}×, but the judge's own clock shows {:.3f}× to {:.3f}× for calls "
               "that run back to back",
               facts.sizes.name, result.comparison.speedup.estimate, seen.low, seen.high),
-          is_noise ? "raise --budget, or time a larger case"
+          is_noise ? "time it for longer, or time a larger case"
                    : "look for work that is done outside the call; or else the win needs this cache state"};
 }
 
@@ -89,7 +89,9 @@ Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {
           fmt::format("{}: after {} rounds the interval (±{:.2g}%) still spans an edge of the {:g}% margin",
                       facts.sizes.name, result.rounds, 100 * comparison.speedup.resolution(),
                       100 * evidence.settings.margin),
-          what_would_decide(comparison.speedup, evidence.settings, facts.measurement->wall_time)};
+          evidence.task
+              ? "give the task more examples"
+              : what_would_decide(comparison.speedup, evidence.settings, facts.measurement->wall_time)};
 }
 
 std::optional<Finding> call_time_disagrees(const Evidence& evidence, const CaseResult& result) {

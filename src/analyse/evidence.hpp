@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analyse/accuracy.hpp"
 #include "base/finding.hpp"
 #include "device/device.hpp"
 #include "device/turn.hpp"
@@ -15,8 +16,8 @@
 
 namespace kassay {
 
-enum class Goal { check, compare };
-constexpr auto names_of(Goal /*tag*/) { return names("check", "compare"); }
+enum class Goal { check, compare, task };
+constexpr auto names_of(Goal /*tag*/) { return names("check", "compare", "task"); }
 
 struct Settings {
   /// The chance that any of one candidate's intervals misses.
@@ -33,6 +34,9 @@ struct Settings {
   Seconds budget{10};
   /// For one call.
   Seconds timeout{60};
+  /// A task's budget for accuracy.
+  double max_worse = 0.01;
+  bool sanitize = false;
 
   [[nodiscard]] Seconds warm_up_bound() const { return budget / 5; }
 };
@@ -166,6 +170,13 @@ struct CaseEvidence {
   std::vector<MutantTrial> self_test;
 };
 
+struct TaskEvidence {
+  Metric metric = Metric::loss;
+  std::size_t examples = 0;
+  /// For each arm, one for each example that it has run.
+  std::vector<std::vector<double>> scores;
+};
+
 struct Evidence {
   std::string problem_name;
   std::string problem_path;
@@ -184,6 +195,7 @@ struct Evidence {
   bool seed_was_known = false;
   std::optional<Precision> precision;
   std::vector<EdgeEvidence> edge_cases;
+  std::optional<TaskEvidence> task;
 };
 
 }  // namespace kassay

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyse/budget.hpp"
 #include "analyse/caveats.hpp"
 #include "analyse/decision.hpp"
 
@@ -116,6 +117,7 @@ std::vector<CandidateResult> analyse(const Evidence& evidence) {
   for (CandidateResult& candidate : candidates) {
     if (!candidate.cases.empty()) conclude(evidence, candidate);
     if (candidate.verdict == Verdict::rejected) continue;
+    if (evidence.task) hold_to_budget(evidence, candidate);
     if (const auto note = nondeterminism_of(evidence, candidate.arm)) candidate.findings.push_back(*note);
   }
   return candidates;

@@ -40,6 +40,9 @@ struct CandidateResult {
   /// For which cases to use it, in a sentence.
   std::string decision;
   std::vector<Finding> findings;
+  /// Of a task.
+  std::optional<Accuracy> accuracy;
+  bool is_within_budget = false;
 };
 
 /// Each interval gets an equal share of α.

@@ -38,8 +38,8 @@ Timings::Timings(const CaseEvidence& facts, const TurnPlan& plan, std::span<cons
   const Sample* previous = nullptr;
   for (const Sample& sample : samples) {
     Arm& arm = arms_.at(sample.arm);
-    const bool opens_turn =
-        previous == nullptr || previous->turn != sample.turn || previous->arm != sample.arm;
+    const bool opens_turn = previous == nullptr || previous->turn != sample.turn ||
+                            previous->arm != sample.arm || previous->phase != sample.phase;
     previous = &sample;
     if (sample.phase == Phase::timed) {
       add_sample(arm.timed, sample);

@@ -16,7 +16,14 @@
 namespace kassay {
 namespace {
 
-enum ExitCode { all_qualified = 0, some_rejected = 1, bad_usage = 2, harness_failed = 3, by_signal = 128 };
+enum ExitCode {
+  all_qualified = 0,
+  some_rejected = 1,
+  bad_usage = 2,
+  harness_failed = 3,
+  undecided = 4,
+  by_signal = 128
+};
 
 Evidence run_showing_progress(const Job& job) {
   ProgressLine line;
@@ -24,7 +31,7 @@ Evidence run_showing_progress(const Job& job) {
 }
 
 ExitCode run(const Invocation& invocation) {
-  const fs::path record = invocation.record.value_or(default_record_path(invocation.job.problem));
+  const fs::path record = invocation.job.record.value_or(default_record_path(invocation.job.problem));
   require_free_record_path(record);
   const Evidence evidence = run_showing_progress(invocation.job);
   const std::vector<CandidateResult> candidates = analyse(evidence);
@@ -32,8 +39,9 @@ ExitCode run(const Invocation& invocation) {
   write_record(record, evidence, json, terminal_report(evidence, candidates, record, Colour::none));
   const Colour colour = isatty(STDOUT_FILENO) != 0 && !environment("NO_COLOR") ? Colour::ansi : Colour::none;
   std::cout << (invocation.json ? json : terminal_report(evidence, candidates, record, colour)) << std::flush;
-  return std::ranges::count(candidates, Verdict::rejected, &CandidateResult::verdict) > 0 ? some_rejected
-                                                                                          : all_qualified;
+  if (std::ranges::count(candidates, Verdict::rejected, &CandidateResult::verdict) > 0) return some_rejected;
+  return !evidence.task || std::ranges::all_of(candidates, &CandidateResult::is_within_budget) ? all_qualified
+                                                                                               : undecided;
 }
 
 }  // namespace

@@ -61,53 +61,71 @@ void add_percentage(CLI::App& command, const std::string& flag, double& target, 
       ->option_text(fmt::format("{:g}%", 100 * target));
 }
 
-void add_common_options(CLI::App& command, Invocation& invocation) {
+void add_text(CLI::App& command, const std::string& flag, std::optional<std::string>& target,
+              const std::string& shown, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          flag, [&target](const std::string& text) { target = trim(text); }, help)
+      ->option_text(shown);
+}
+
+void add_list(CLI::App& command, const std::string& flag, auto& target, const std::string& shown,
+              const std::string& help) {
+  command.add_option(flag, target, help)->allow_extra_args(false)->option_text(shown);
+}
+
+void add_run_options(CLI::App& command, Invocation& invocation) {
   Job& job = invocation.job;
+  command
+      .add_option_function<std::string>(
+          "--device", [&job](const std::string& text) { job.device = parse_device(text); },
+          "Where to run; auto takes the first GPU if the candidates suit one")
+      ->option_text("auto|cpu|cuda:N");
+  add_duration(command, "--timeout", job.settings.timeout, "The limit for one call");
+  command.add_flag_callback(
+      "--no-confine", [&job] { job.confine = false; },
+      "Let candidates do all that you can; for code that you trust");
+  command
+      .add_option_function<std::string>(
+          "--out", [&job](const std::string& text) { job.record = text; },
+          "A new folder for the record; by default one under ./kassay-records")
+      ->option_text("DIR");
+  command.add_flag("--json", invocation.json, "Print the result as one JSON object");
+}
+
+void add_problem_options(CLI::App& command, Job& job) {
   command.add_option("PROBLEM", job.problem, "A TOML problem, or a KernelBench problem in Python")
       ->required()
       ->option_text(" ");
   command.add_option("CANDIDATE", job.candidates, "Kernels on trial: .cu, .cpp, .so or .py files")
       ->required()
       ->option_text("...");
-  command
-      .add_option_function<std::string>(
-          "--device", [&job](const std::string& text) { job.device = parse_device(text); },
-          "Where to run; auto takes the first GPU if the candidates suit one")
-      ->option_text("auto|cpu|cuda:N");
-  command
-      .add_option("--baselines", job.baselines,
-                  "Which baselines to use, by name or as files; the first is the trusted one")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->option_text("NAME,...");
-  command
-      .add_option("--flag", job.build.flags, "A compiler flag for native candidates, as in --flag=-DTILE=64")
-      ->allow_extra_args(false)
-      ->option_text("FLAG");
-  command.add_option("-I,--include", job.build.includes, "An include folder for native candidates")
-      ->allow_extra_args(false)
-      ->option_text("DIR");
-  command.add_option("-l,--library", job.build.libraries, "A library for native candidates, such as cublas")
-      ->allow_extra_args(false)
-      ->option_text("NAME");
+  add_list(command, "--baselines", job.baselines, "NAME,...",
+           "Which baselines to use, by name or as files; the first is the trusted one");
+  command.get_option("--baselines")->delimiter(',');
   add_parsed(command, "--precision", job.precision, parse_precision, "fp32, tf32, fp16, bf16 or fp8",
              "The least precision that any arm may compute in; by default the problem's")
       ->option_text("tf32|bf16|fp16|fp8");
-  command
-      .add_option_function<std::string>(
-          "--seed", [&job](const std::string& text) { job.seed = trim(text); },
-          "An earlier run's seed, to reproduce a rejection; no verdict is then 'faster'")
-      ->option_text("SEED");
-  add_duration(command, "--timeout", job.settings.timeout, "The limit for one call");
-  command
-      .add_option_function<std::string>(
-          "--out", [&invocation](const std::string& text) { invocation.record = text; },
-          "A new folder for the record; by default one under ./kassay-records")
-      ->option_text("DIR");
-  command.add_flag_callback(
-      "--no-confine", [&job] { job.confine = false; },
-      "Let candidates do all that you can; for code that you trust");
-  command.add_flag("--json", invocation.json, "Print the result as one JSON object");
+  add_list(command, "--flag", job.build.flags, "FLAG",
+           "A compiler flag for native candidates, as in --flag=-DTILE=64");
+  add_list(command, "-I,--include", job.build.includes, "DIR", "An include folder for native candidates");
+  add_list(command, "-l,--library", job.build.libraries, "NAME",
+           "A library for native candidates, such as cublas");
+  command.add_flag("--sanitize", job.settings.sanitize, "Also run .cpp candidates under ASan and UBSan");
+  add_text(command, "--seed", job.seed, "SEED",
+           "An earlier run's seed, to reproduce a rejection; no verdict is then 'faster'");
+}
+
+void add_task_options(CLI::App& command, Job& job) {
+  command.add_option("TASK", job.problem, "A Python file with a model, examples and a metric")
+      ->required()
+      ->option_text(" ");
+  command.add_option("CANDIDATE", job.candidates, "Python files that define apply(model)")
+      ->required()
+      ->option_text("...");
+  add_percentage(command, "--max-worse", job.settings.max_worse, "By how much the metric may get worse");
+  add_percentage(command, "--margin", job.settings.margin,
+                 "A smaller difference in time counts as equivalent");
 }
 
 void add_timing_options(CLI::App& command, Settings& settings) {
@@ -132,18 +150,19 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   app.get_formatter()->column_width(36);
   app.footer(
       "Exit codes: 0 all candidates qualified, 1 one was rejected, 2 bad usage or a bad problem, 3 kassay or "
-      "the device failed.");
+      "the device failed, 4 a task is undecided.");
   CLI::App* compare =
       app.add_subcommand("compare", "Check the candidates, then time them against the baselines");
-  add_common_options(*compare, invocation);
+  add_problem_options(*compare, invocation.job);
   add_timing_options(*compare, invocation.job.settings);
   CLI::App* check = app.add_subcommand("check", "Check the candidates against the oracle, and time nothing");
-  add_common_options(*check, invocation);
-  check
-      ->add_option_function<std::string>(
-          "--case", [&invocation](const std::string& text) { invocation.job.only_case = trim(text); },
-          "Check this case alone, by the name that a report gives it")
-      ->option_text("NAME");
+  add_problem_options(*check, invocation.job);
+  add_text(*check, "--case", invocation.job.only_case, "NAME",
+           "Check this case alone, by the name that a report gives it");
+  CLI::App* task =
+      app.add_subcommand("task", "Does a model stay accurate enough with a deliberate approximation?");
+  add_task_options(*task, invocation.job);
+  for (CLI::App* command : {compare, check, task}) add_run_options(*command, invocation);
 
   if (const std::string_view command = argc > 1 ? argv[1] : "-";
       !command.starts_with('-') && !from_name<Goal>(command)) {
@@ -159,8 +178,8 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
         fmt::format("{}; see kassay {}--help", error.what(),
                     app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " "));
   }
-  invocation.job.record = invocation.record;
-  if (check->parsed()) invocation.job.settings.goal = Goal::check;
+
+  invocation.job.settings.goal = from_name<Goal>(app.get_subcommands().front()->get_name()).value();
   for (std::string& baseline : invocation.job.baselines) baseline = std::string(trim(baseline));
   return invocation;
 }

@@ -8,7 +8,7 @@ namespace kassay {
 
 struct Invocation {
   Job job;
-  std::optional<fs::path> record;
+
   bool json = false;
 };
 

@@ -8,14 +8,7 @@
 namespace kassay {
 namespace {
 
-std::string version_of(const fs::path& compiler) {
-  Process process(other_program({compiler, "--version"}));
-  if (process.wait_for_end(std::chrono::seconds(60)) != Process::Event::ended || !process.succeeded()) {
-    throw HarnessError(
-        fmt::format("`{} --version` {}: {}", compiler.string(), process.ending(), process.last_output()));
-  }
-  return process.first_output();
-}
+std::string version_of(const fs::path& compiler) { return ask_compiler(compiler, "--version"); }
 
 std::string line_from(const std::string& text, std::size_t start) {
   return start == std::string::npos ? "" : text.substr(start, text.find('\n', start) - start);
@@ -79,6 +72,15 @@ std::vector<std::string> Toolchain::command(const BuildOptions& options, const s
     }
   }
   return words;
+}
+
+std::string ask_compiler(const fs::path& compiler, const std::string& option) {
+  Process process(other_program({compiler, option}));
+  if (process.wait_for_end(std::chrono::seconds(60)) != Process::Event::ended || !process.succeeded()) {
+    throw HarnessError(
+        fmt::format("`{} {}` {}: {}", compiler.string(), option, process.ending(), process.last_output()));
+  }
+  return process.first_output();
 }
 
 Toolchain find_toolchain(const DeviceInfo& device) {

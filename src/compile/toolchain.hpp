@@ -22,6 +22,9 @@ struct Toolchain {
   [[nodiscard]] std::vector<std::string> command(const BuildOptions& options, const std::string& unit) const;
 };
 
+/// What the compiler prints for this one option.
+[[nodiscard]] std::string ask_compiler(const fs::path& compiler, const std::string& option);
+
 /// nvcc for a GPU and the C++ compiler for the CPU. Throws a HarnessError that says what to install.
 [[nodiscard]] Toolchain find_toolchain(const DeviceInfo& device);
 

@@ -42,6 +42,7 @@ class Arm {
   virtual void fill(std::size_t /*slot*/, std::uint64_t /*seed*/, const Spread& /*spread*/) {
     throw std::logic_error("this arm makes no inputs");
   }
+  virtual double score() { throw std::logic_error("this arm is no task's"); }
 };
 
 }  // namespace kassay

@@ -49,7 +49,9 @@ std::optional<Confinement> Contest::confinement_for(const Job& job, DeviceId pla
 }
 
 void Contest::await_candidates() {
-  for (const Entrant* entrant : roster.arms(Role::candidate)) {
+  std::vector<Entrant*> confined = roster.arms(Role::candidate);
+  for (const auto& [candidate, twin] : twins) confined.push_back(twin);
+  for (const Entrant* entrant : confined) {
     if (const auto failure = entrant->worker().await_device()) {
       observe({"confinement.lifted", Severity::warning,
                "a candidate ran unconfined, because a confined worker could not open the device: " + *failure,

@@ -75,6 +75,9 @@ struct Contest {
   std::unique_ptr<Oracle> oracle;
   Referee referee;
   Roster roster;
+  /// Under --sanitize, each candidate and the arm in `sanitized` that runs its instrumented build.
+  std::vector<std::pair<Entrant*, Entrant*>> twins;
+  Roster sanitized;
 };
 
 /// What the Python API writes its callables to.

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "judge/reproduce.hpp"
+#include "judge/task.hpp"
 #include "measure/measure.hpp"
 #include "qualify/qualify.hpp"
 
@@ -18,13 +19,7 @@ void require_file(const fs::path& path, std::string_view what) {
                                                          : fmt::format("no such {} file", what)));
 }
 
-}  // namespace
-
-Evidence run_job(const Job& job, const Progress& progress) {
-  require_file(job.problem, "problem");
-  for (const fs::path& candidate : job.candidates) require_file(candidate, "candidate");
-
-  Contest contest(job);
+void run_problem(Contest& contest, const Job& job, const Progress& progress) {
   (is_python(job.problem) ? prepare_python : prepare_native)(contest, job, progress);
   (void)contest.roster.trusted();
 
@@ -35,14 +30,25 @@ Evidence run_job(const Job& job, const Progress& progress) {
        ++i) {
     evidence.cases[i].measurement = measure(contest, evidence.cases[i], tolerances[i], progress);
   }
+}
 
+}  // namespace
+
+Evidence run_job(const Job& job, const Progress& progress) {
+  require_file(job.problem, "problem");
+  for (const fs::path& candidate : job.candidates) require_file(candidate, "candidate");
+
+  Contest contest(job);
+  (job.settings.goal == Goal::task ? run_task : run_problem)(contest, job, progress);
+
+  Evidence& evidence = contest.evidence;
   evidence.device = contest.device->info();
   evidence.arms = contest.roster.evidence();
   evidence.seed = contest.secret.text();
   for (ArmEvidence& arm : evidence.arms) {
     if (arm.qualified) continue;
     if (arm.role == Role::candidate) {
-      arm.reproduce = command_to_reproduce(job, evidence, arm);
+      if (!evidence.task) arm.reproduce = command_to_reproduce(job, evidence, arm);
       continue;
     }
     const Finding& cause = arm.findings.back();

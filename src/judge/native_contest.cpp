@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "compile/build_cache.hpp"
+#include "compile/sanitizers.hpp"
 #include "device/cpu/host.hpp"
 #include "judge/contest.hpp"
 #include "problem/variation.hpp"
@@ -32,6 +33,8 @@ DeviceId choose_device(const Job& job, const NativeProblem& problem) {
       throw UsageError(
           fmt::format("{}: a candidate for a TOML problem is a .cu, .cpp or .so file", candidate.string()));
     }
+    if (job.settings.sanitize && source_kind(candidate) != SourceKind::cpp)
+      throw UsageError(candidate.string() + ": --sanitize takes only .cpp candidates");
     if (!suits(candidate, device.kind)) {
       throw UsageError(
           fmt::format("{} cannot run on {}: .cu arms run on a GPU and .cpp arms on the CPU, and a run has "
@@ -121,6 +124,12 @@ void begin_load(Entrant& entrant, const Build& build, Seconds timeout) {
   worker.begin_load(library, timeout);
 }
 
+BuildOptions options_for(const Entrant& arm, const NativeProblem& problem, const Job& job) {
+  BuildOptions options = problem.options_for(arm.facts.source);
+  if (arm.facts.role == Role::candidate) options.append(job.build);
+  return options;
+}
+
 /// Of the flags for all arms, the oracle takes the macros alone: others may trade exactness for speed.
 BuildOptions oracle_options(NativeProblem problem, const fs::path& source) {
   std::erase_if(problem.build.flags, [](const std::string& flag) { return !flag.starts_with("-D"); });
@@ -205,23 +214,30 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   }
   std::vector<std::future<Build>> builds;
   for (Entrant* entrant : entrants) {
-    BuildOptions options = problem.options_for(entrant->facts.source);
+    const BuildOptions options = options_for(*entrant, problem, job);
     const bool on_trial = entrant->facts.role == Role::candidate;
-    if (on_trial) options.append(job.build);
     entrant->facts.flags.assign(options.flags.begin() + std::ssize(problem.build.flags), options.flags.end());
     builds.push_back(
         builder.start(toolchain, entrant->facts.source, options, on_trial ? confinement : std::nullopt));
+  }
+  if (job.settings.sanitize) {
+    const Starter instrumented = worker_program({"serve"}, sanitizer_variables(toolchain));
+    for (Entrant* candidate : contest.roster.arms(Role::candidate)) {
+      entrants.push_back(&contest.sanitized.add(candidate->facts, instrumented, device, confinement));
+      contest.twins.emplace_back(candidate, entrants.back());
+      builds.push_back(builder.start(toolchain, candidate->facts.source,
+                                     sanitized(options_for(*candidate, problem, job)), confinement));
+    }
   }
   // All compilers end before any arm's code runs.
   for (const auto& build : builds) build.wait();
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   contest.await_candidates();
-  for (Entrant* entrant : entrants) {
-    entrant->attempt("", [&](Worker& /*worker*/) {
-      begin_load(*entrant, builds[entrant->index()].get(), job.settings.timeout);
-    });
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    entrants[i]->attempt(
+        "", [&](Worker& /*worker*/) { begin_load(*entrants[i], builds[i].get(), job.settings.timeout); });
   }
-  contest.roster.each("", &Worker::finish_load);
+  for (Entrant* entrant : entrants) entrant->attempt("", &Worker::finish_load);
 }
 
 }  // namespace kassay

@@ -23,6 +23,8 @@ std::string command_to_reproduce(const Job& job, const Evidence& evidence, const
   };
   add("--device", evidence.device.id.text());
   if (!job.baselines.empty()) add("--baselines", fmt::format("{}", fmt::join(job.baselines, ",")));
+  if (!job.confine) words.emplace_back("--no-confine");
+  if (job.settings.sanitize) words.emplace_back("--sanitize");
   if (job.precision) add("--precision", name(*job.precision));
   for (const std::string& flag : job.build.flags) words.push_back("--flag=" + flag);
   for (const fs::path& folder : job.build.includes) add("-I", folder.string());

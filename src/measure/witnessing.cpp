@@ -56,9 +56,10 @@ void witness(Contest& contest, const CaseEvidence& facts, Relay& relay, const Tu
     const auto awaits = [&](const Entrant* candidate) {
       return awaits_witness(timings, candidate->index(), baselines, criteria);
     };
-    if (clock.elapsed() < settings.budget / 2 &&
-        std::ranges::any_of(contest.roster.arms(Role::candidate), awaits))
-      continue;
+    // At the least number of rounds, one disturbed round would withhold a win.
+    const bool may_go_on =
+        clock.elapsed() < settings.budget / 2 || rounds < 4 * minimum_rounds(criteria.alpha);
+    if (may_go_on && std::ranges::any_of(contest.roster.arms(Role::candidate), awaits)) continue;
     return reject_liars(contest, facts.sizes, timings);
   }
 }

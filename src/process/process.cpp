@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -39,11 +40,28 @@ void connect(Fd& near, Fd& far) {
   far = raised(ends[1]);
 }
 
-int spawn(std::vector<std::string> command, const ChildEnds& ends) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& own) {
+  std::vector<std::string> variables = own;
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    const std::string_view entry = *inherited;
+    const auto replaces = [&](const std::string& one) {
+      return entry.starts_with(one.substr(0, one.find('=') + 1));
+    };
+    if (std::ranges::none_of(own, replaces)) variables.emplace_back(entry);
+  }
+  return variables;
+}
+
+int spawn(std::vector<std::string> command, std::vector<std::string> variables, const ChildEnds& ends) {
+  const std::vector<char*> arguments = pointers_to(command);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -54,7 +72,8 @@ int spawn(std::vector<std::string> command, const ChildEnds& ends) {
   posix_spawn_file_actions_adddup2(&actions, ends.lifeline.get(), lifeline_descriptor);
   posix_spawn_file_actions_addclosefrom_np(&actions, lifeline_descriptor + 1);
   pid_t pid = 0;
-  const int status = posix_spawn(&pid, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int status =
+      posix_spawn(&pid, arguments[0], &actions, nullptr, arguments.data(), pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   errno = status;
   if (status != 0) throw_errno("starting " + command[0]);
@@ -63,9 +82,11 @@ int spawn(std::vector<std::string> command, const ChildEnds& ends) {
 
 }  // namespace
 
-Starter worker_program(std::vector<std::string> arguments) {
+Starter worker_program(std::vector<std::string> arguments, const std::vector<std::string>& variables) {
   arguments.insert(arguments.begin(), install_prefix() / "bin" / "kassay-worker");
-  return [arguments](const ChildEnds& ends) { return spawn(arguments, ends); };
+  return [arguments, all = environment_with(variables)](const ChildEnds& ends) {
+    return spawn(arguments, all, ends);
+  };
 }
 
 Starter other_program(std::vector<std::string> command) {

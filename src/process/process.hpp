@@ -21,8 +21,9 @@ struct ChildEnds {
 /// Brings a kept process into being (see keeper.hpp). Returns the id of a child to reap, or 0.
 using Starter = std::function<int(const ChildEnds&)>;
 
-/// Runs `kassay-worker` with these arguments.
-[[nodiscard]] Starter worker_program(std::vector<std::string> arguments);
+/// Runs `kassay-worker` with these arguments, and with these NAME=VALUE in place of the judge's own.
+[[nodiscard]] Starter worker_program(std::vector<std::string> arguments,
+                                     const std::vector<std::string>& variables = {});
 
 /// Runs any other program.
 [[nodiscard]] Starter other_program(std::vector<std::string> command);

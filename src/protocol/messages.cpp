@@ -71,10 +71,17 @@ KASSAY_MESSAGE(Describe, index, axes, variation)
 KASSAY_MESSAGE(Spread, scale, pattern)
 KASSAY_MESSAGE(Fill, seeds, spread)
 KASSAY_MESSAGE(Failure, kind, message)
-KASSAY_MESSAGE(Reply, failure, timers, described, reading, declarations)
+KASSAY_MESSAGE(Reply, failure, timers, described, reading, declarations, score)
 
-static void to_json(Json& json, const Unbind& /*request*/) { json = nullptr; }
-static void from_json(const Json& /*json*/, Unbind& /*request*/) {}
+template <class Empty>
+concept Bare = std::is_same_v<Empty, Unbind> || std::is_same_v<Empty, Score>;
+
+template <Bare Empty>
+static void to_json(Json& json, const Empty& /*request*/) {
+  json = nullptr;
+}
+template <Bare Empty>
+static void from_json(const Json& /*json*/, Empty& /*request*/) {}
 
 namespace {
 

@@ -52,7 +52,10 @@ struct Fill {
   Spread spread;
 };
 
-using Request = std::variant<Open, Load, Bind, Unbind, Capture, Describe, Fill, TurnPlan>;
+/// Asks a task for its score of the results in the first slot.
+struct Score {};
+
+using Request = std::variant<Open, Load, Bind, Unbind, Capture, Describe, Fill, Score, TurnPlan>;
 
 enum class FailureKind { exception, malformed_result, device_fault, out_of_memory, harness };
 constexpr auto names_of(FailureKind /*tag*/) {
@@ -72,6 +75,8 @@ struct Reply {
   TurnReading reading;
   /// What a Python problem declares, as TOML; in the reply to Load.
   std::string declarations;
+  /// Absent unless it is finite.
+  std::optional<double> score;
 };
 
 [[nodiscard]] std::string encode(const Request& request);

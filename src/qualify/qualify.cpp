@@ -10,6 +10,7 @@
 #include "qualify/examiner.hpp"
 #include "qualify/fences.hpp"
 #include "qualify/listed_case.hpp"
+#include "qualify/sanitize.hpp"
 
 namespace kassay {
 namespace {
@@ -59,6 +60,12 @@ std::vector<Step> plan_steps(Contest& contest, const Job& job) {
   return steps;
 }
 
+/// A sanitizer goes first, since it can say where.
+void check_memory(Contest& contest, const Case& sizes) {
+  check_sanitized(contest, sizes);
+  check_with_fences(contest, sizes);
+}
+
 void note_failure(ArmEvidence& rejected, const std::vector<Step>& steps, std::size_t failed) {
   rejected.failed_case = steps[failed].sizes.name;
   if (steps.size() == 1 || steps[failed].sizes.variation) return;
@@ -97,13 +104,13 @@ std::vector<Tolerance> qualify(Contest& contest, const Job& job, const Progress&
     if (step.listing == Listing::listed) {
       progress("checking " + step.sizes.name);
       tolerances[step.index] = check_listed_case(contest, contest.evidence.cases[step.index]);
-      check_with_fences(contest, step.sizes);
+      check_memory(contest, step.sizes);
     } else {
       progress("checking awkward cases: " + step.sizes.name);
       EdgeEvidence& facts = contest.evidence.edge_cases[step.index];
       facts.skipped = reason_to_skip(contest, [&] {
         check_edge_case(contest, step.sizes, facts);
-        check_with_fences(contest, step.sizes);
+        check_memory(contest, step.sizes);
       });
     }
     for (Entrant* candidate : candidates) {

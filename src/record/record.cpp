@@ -33,6 +33,18 @@ std::string samples_csv(const Evidence& evidence) {
   return csv;
 }
 
+std::string scores_csv(const Evidence& evidence) {
+  std::string csv = "role,arm,example,score\n";
+  for (std::size_t arm = 0; arm < evidence.arms.size(); ++arm) {
+    std::size_t example = 0;
+    for (const double score : evidence.task->scores[arm]) {
+      fmt::format_to(std::back_inserter(csv), "{},{},{},{}\n", name(evidence.arms[arm].role),
+                     csv_text(evidence.arms[arm].name), example++, score);
+    }
+  }
+  return csv;
+}
+
 /// Without a trailing slash, so that it has a parent.
 fs::path folder_path(const fs::path& record) {
   const fs::path path = fs::weakly_canonical(fs::absolute(record));
@@ -77,6 +89,7 @@ void write_record(const fs::path& record, const Evidence& evidence, std::string_
   write_file(folder / "result.json", result_json);
   write_file(folder / "report.txt", report);
   write_file(folder / "samples.csv", samples_csv(evidence));
+  if (evidence.task) write_file(folder / "scores.csv", scores_csv(evidence));
   fs::rename(folder, target);
 }
 

@@ -57,7 +57,7 @@ Json arm_in_case(const Qualification& seen, const ArmTimes* times) {
           {"process_floor_us", micros(&ArmTimes::process_floor)},
           {"first_call_us", Micros(seen.first_call).count()},
           {"peak_bytes", seen.peak_bytes},
-          {"deterministic", seen.is_deterministic},
+          {"deterministic", seen.errors.empty() ? Json() : Json(seen.is_deterministic)},
           {"errors", seen.errors}};
 }
 
@@ -124,6 +124,16 @@ Json candidate_json(const Evidence& evidence, const CandidateResult& candidate) 
                {"reproduce", evidence.arms[candidate.arm].reproduce},
                {"cases", cases},
                {"edge_cases", edge_cases}});
+  if (const auto& found = candidate.accuracy) {
+    json["accuracy"] = {
+        {"metric", evidence.task->metric},
+        {"examples", evidence.task->examples},
+        {"baseline", found->baseline},
+        {"candidate", found->candidate},
+        {"worse", {{"estimate", found->worse}, {"low", found->worse_low}, {"high", found->worse_high}}},
+        {"max_worse", evidence.settings.max_worse},
+        {"within_budget", candidate.is_within_budget}};
+  }
   return json;
 }
 
@@ -131,6 +141,7 @@ Json settings_json(const Settings& settings) {
   return {{"command", settings.goal},
           {"cache", settings.cache},
           {"launch", settings.launch},
+          {"sanitize", settings.sanitize},
           {"alpha", Settings::alpha},
           {"margin", settings.margin},
           {"resolution", settings.resolution},

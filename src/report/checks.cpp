@@ -107,7 +107,9 @@ std::string errors_table(const Evidence& evidence, std::size_t arm) {
 }
 
 std::string checks_summary(const Evidence& evidence, std::size_t arm) {
-  return fmt::format("  {} {}\n{}", coverage(evidence, arm), accuracy(evidence, arm), self_test(evidence));
+  return fmt::format("  {} {}{}\n{}", coverage(evidence, arm), accuracy(evidence, arm),
+                     evidence.settings.sanitize ? " ASan and UBSan report nothing." : "",
+                     self_test(evidence));
 }
 
 }  // namespace kassay

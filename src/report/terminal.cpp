@@ -80,6 +80,16 @@ std::string times_table(const Evidence& evidence, const CandidateResult& candida
   return in_columns(rows);
 }
 
+std::string accuracy_line(const Evidence& evidence, const CandidateResult& candidate) {
+  const Accuracy& found = candidate.accuracy.value();
+  return fmt::format("{}  The {} goes from {:.5g} to {:.5g}: {:.2f}% worse [{:.2f}%, {:.2f}%]{}.\n",
+                     candidate.cases.empty() ? "" : "\n", name(evidence.task->metric), found.baseline,
+                     found.candidate, 100 * found.worse, 100 * found.worse_low, 100 * found.worse_high,
+                     candidate.is_within_budget
+                         ? fmt::format(", within the budget of {:g}%", 100 * evidence.settings.max_worse)
+                         : "");
+}
+
 std::string describe_timing(const TurnPlan& plan) {
   if (plan.timer == Timer::host) return "call time by the host's clock";
   return fmt::format("{} launches, {} device time by {}", name(plan.launch),
@@ -100,6 +110,9 @@ std::string conditions(const Evidence& evidence) {
       fmt::format("{} ({})", one_line(evidence.device.name), evidence.device.id.text());
   const std::string contract =
       evidence.precision ? fmt::format(", with {} allowed for every arm", name(*evidence.precision)) : "";
+  if (evidence.task)
+    return fmt::format("Holds for {}, these examples and this set of processes, with 95% intervals.\n",
+                       device);
   if (timings.empty()) return fmt::format("Checked on {}{}.\n", device, contract);
   return fmt::format(
       "Holds for {}{}: {} cache, {}, burst clocks, this set of processes.\n"
@@ -119,7 +132,8 @@ std::string terminal_report(const Evidence& evidence, const std::vector<Candidat
     if (candidates.size() > 1) report += one_line(evidence.arms[candidate.arm].name) + '\n';
     if (candidate.verdict == Verdict::qualified) report += errors_table(evidence, candidate.arm);
     if (!candidate.cases.empty()) report += times_table(evidence, candidate);
-    if (candidate.verdict != Verdict::rejected)
+    if (candidate.accuracy) report += accuracy_line(evidence, candidate);
+    if (!evidence.task && candidate.verdict != Verdict::rejected)
       report += fmt::format("\n{}{}", checks_summary(evidence, candidate.arm),
                             candidate.findings.empty() ? "" : "\n");
     for (const Finding& finding : candidate.findings) report += format_finding(finding);

@@ -10,12 +10,20 @@
 namespace kassay {
 namespace {
 
+/// Under AddressSanitizer, makes it report or allow accesses to these bytes; otherwise does nothing.
+void mark_for_asan(const char* function, const std::byte* start, std::size_t bytes) {
+  const auto mark = reinterpret_cast<void (*)(const void*, std::size_t)>(dlsym(RTLD_DEFAULT, function));
+  if (mark != nullptr) mark(start, bytes);
+}
+
 class NativeArm : public Arm {
  public:
   explicit NativeArm(decltype(&kassay_kernel) kernel) : kernel_(kernel) {}
 
   void bind(const Case& sizes, const Workspace& workspace) override {
     sizes_ = sizes;
+    workspace_ = workspace;
+    mark_for_asan("__asan_poison_memory_region", workspace.base, workspace.layout.sweep_offset());
     axes_.clear();
     scalars_.clear();
     tensors_.clear();
@@ -34,6 +42,7 @@ class NativeArm : public Arm {
       for (std::size_t i = 0; i < sizes_.tensors.size(); ++i) {
         const Tensor& tensor = sizes_.tensors[i];
         const View view = tensor.view.value_or(View{});
+        mark_for_asan("__asan_unpoison_memory_region", workspace.tensor(slot, i), tensor.bytes());
         tensors_.push_back(
             {.name = tensor.name.c_str(),
              .data = workspace.tensor(slot, view.host.value_or(i)) + view.offset * size_of(tensor.dtype),
@@ -43,6 +52,10 @@ class NativeArm : public Arm {
              .access = (tensor.is_read() ? KASSAY_READ : 0) | (tensor.is_result() ? KASSAY_WRITE : 0)});
       }
     }
+  }
+
+  void unbind() override {
+    mark_for_asan("__asan_unpoison_memory_region", workspace_.base, workspace_.layout.sweep_offset());
   }
 
   void call(std::size_t slot, void* stream) override {
@@ -67,6 +80,7 @@ class NativeArm : public Arm {
  private:
   decltype(&kassay_kernel) kernel_;
   Case sizes_;
+  Workspace workspace_;
   std::vector<kassay_axis> axes_;
   std::vector<kassay_scalar> scalars_;
   /// Slot after slot.

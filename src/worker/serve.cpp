@@ -97,6 +97,10 @@ class Session {
     runner_->finish();
   }
 
+  void handle(const Score& /*request*/, const Packet& /*packet*/, Reply& reply) {
+    reply.score = arm_->score();
+  }
+
   void handle(const TurnPlan& plan, const Packet& /*packet*/, Reply& reply) {
     reply.reading = runner_->run(*arm_, workspace_, plan);
   }

@@ -1,5 +1,7 @@
 """The awkward cases that a problem's declarations call for, and memory that a kernel must leave alone."""
 
+import re
+
 from project import RIGHT, TENSORS
 
 MATRICES = TENSORS.replace('["n"]', '[3, "n"]')
@@ -92,3 +94,18 @@ def test_a_workspace_that_is_read_before_it_is_written_holds_poison(cpu_project)
       free(sums);
     """
     assert "nan" in cpu_project.check(accumulating).finding("output.wrong")["observed"]
+
+
+def test_the_sanitizers_reports_become_findings(cpu_project):
+    candidates = {
+        "clean": REFUSING.replace("3 * n", "n"),
+        "one_past": RIGHT + "(void)*static_cast<const volatile float*>(x + n);",
+        "freed": RIGHT + "float* volatile own = new float[n]; delete[] own; (void)*static_cast<volatile float*>(own);",
+        "overflow": RIGHT + "volatile int big = 2147483647; big = big + int(n);",
+    }
+    run = cpu_project.declare('unsupported = "strided"').run("check", candidates, "--sanitize")
+    assert run.verdicts["clean.cpp"] == "qualified", run
+    outside = run.finding("sanitizer.address", "one_past.cpp")["observed"]
+    assert re.search(r"outside its tensors at \S+/one_past.cpp:\d+", outside)
+    assert "heap-use-after-free" in run.finding("sanitizer.address", "freed.cpp")["observed"]
+    assert "signed integer overflow" in run.finding("sanitizer.undefined", "overflow.cpp")["observed"]

@@ -16,10 +16,11 @@ from kassay._worker.oracle import OracleArm
 from kassay._worker.problems import CallableProblem, FileProblem, Problem
 from kassay._worker.referee import Referee
 from kassay._worker.source import Source
+from kassay._worker.task import Scorer, Task
 
 
 def load(request: bytes, device_name: str) -> Source | TorchArm:
-    role, problem_file, arm, cache = os.fsdecode(request).split("\0")
+    command, role, problem_file, arm, cache = os.fsdecode(request).split("\0")
     device = torch.device(device_name)
     if device.type == "cuda":
         torch.cuda.set_device(device)
@@ -29,11 +30,15 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
         os.environ.setdefault("TORCHINDUCTOR_CPP_CACHE_PRECOMPILE_HEADERS", "0")
 
     path = Path(problem_file)
-    problem: Problem = CallableProblem(path, device) if path.suffix == ".pickle" else FileProblem(path, device)
+    problem: Problem
+    if command == "task":
+        problem = Task(path, device)
+    else:
+        problem = CallableProblem(path, device) if path.suffix == ".pickle" else FileProblem(path, device)
     if problem.backward:  # autograd imports this on first use, which would be one worker after another
         importlib.import_module("torch.fx.experimental.symbolic_shapes")
     if role == "source":
-        return Source(problem)
+        return Scorer(problem) if isinstance(problem, Task) else Source(problem)
     if role == "oracle":
         return OracleArm(problem)
     if role == "referee":

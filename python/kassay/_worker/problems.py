@@ -123,7 +123,7 @@ class FileProblem(Problem):
     """A case sets module-level names, such as `batch_size`, or parameters of the two input functions."""
 
     def __init__(self, path: Path, device: torch.device) -> None:
-        self._names = vars(_run_file(path, "kassay_problem", {}))
+        self._names = vars(run_file(path, "kassay_problem", {}))
         for name in ("Model", "get_inputs"):
             if not callable(self._names.get(name)):
                 raise FaultError(f"a KernelBench problem defines Model and get_inputs, and this file has no {name}")
@@ -153,7 +153,7 @@ class FileProblem(Problem):
         inherited = {
             name: value for name, value in self._names.items() if name != "ModelNew" and not name.startswith("__")
         }
-        self._namespaces.append(vars(_run_file(path, "kassay_arm", inherited)))
+        self._namespaces.append(vars(run_file(path, "kassay_arm", inherited)))
         model = self._namespaces[-1].get("ModelNew")
         if not callable(model):
             raise FaultError(f"{path.name} defines no ModelNew, the module that takes the place of the problem's Model")
@@ -215,7 +215,7 @@ def _state_layout(model: Any) -> dict[str, Any]:
     return {name: (tensor.shape, tensor.dtype) for name, tensor in state.items() if torch.is_tensor(tensor)}
 
 
-def _run_file(path: Path, name: str, inherited: Mapping[str, Any]) -> ModuleType:
+def run_file(path: Path, name: str, inherited: Mapping[str, Any]) -> ModuleType:
     """As a module whose source Triton can read, and whose neighbours it can import."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path.absolute())

@@ -68,7 +68,7 @@ class Source:
             for signature in signatures
         ]
 
-    def bind(self, signature: str, addresses: list[list[int]], _precision: str) -> None:
+    def bind(self, signature: str, addresses: list[list[int]], precision: str) -> None:
         self._signature = Signature.decode(signature)
         inputs = [one for one in self._signature.tensors if one.access != "output"]
         device = self._problem.device
