@@ -34,5 +34,5 @@ test: test-build
 	"$(VENV)/bin/pytest" -q $(PYTEST_FLAGS)
 
 lint: test-build
-	@scripts/install-packages clang-format clang-tidy git
+	@scripts/install-packages clang-format clang-tidy-22 git
 	scripts/lint

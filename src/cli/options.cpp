@@ -27,12 +27,12 @@ std::optional<DeviceId> parse_device(const std::string& text) {
 }
 
 template <class Value, class Parse>
-CLI::Option* add_parsed(CLI::App& command, const std::string& flag, Value& target, Parse parse,
+CLI::Option* add_parsed(CLI::App& command, const std::string& flag, Value& target, const Parse& parse,
                         const std::string& expected, const std::string& help) {
-  const auto assign = [=, &target](const std::string& text) {
-    const auto value = parse(text);
+  const auto assign = [=, &target, read = std::decay_t<Parse>(parse)](const std::string& text) {
+    const auto value = read(text);
     if (!value) throw UsageError(fmt::format("{} takes {}, not '{}'", flag, expected, text));
-    target = *value;
+    target = *value;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional
   };
   return command.add_option_function<std::string>(flag, assign, help);
 }

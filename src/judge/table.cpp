@@ -21,6 +21,15 @@ Table::Table(Arena arena, Contest& contest, std::vector<Entrant*> arms, Secret s
     entrant->attempt(sizes().name, [&](Worker& worker) { arena_of(worker).bind(worker); });
 }
 
+std::optional<std::string> Table::invite(Entrant& entrant) try {
+  arena_.bind(entrant.worker());
+  arms_.push_back(&entrant);
+  return std::nullopt;
+} catch (const ArmFailure& failure) {
+  entrant.attempt(sizes().name, &Worker::restart);
+  return failure.what();
+}
+
 void Table::leave() {
   contest_->source->unbind();
   contest_->referee.unbind();

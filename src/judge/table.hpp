@@ -20,6 +20,9 @@ class Table {
   Table(Arena arena, Contest& contest, std::vector<Entrant*> arms, Secret secret,
         Purpose purpose = Purpose::checking);
 
+  /// Binds one more arm, which stays in the run if that fails. Returns the failure.
+  [[nodiscard]] std::optional<std::string> invite(Entrant& entrant);
+
   /// Has every worker unmap the buffer, which stays allocated until they have.
   void leave();
 

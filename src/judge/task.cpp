@@ -72,7 +72,7 @@ class Trial {
       arm->attempt(sizes.name, [&](Worker& /*worker*/) {
         if (example == 0) warm_up(table, *arm);
         time(table, *arm, example);
-        contest_->evidence.task->scores[arm->index()].push_back(score(*arm));
+        contest_->evidence.task->scores[arm->index()].push_back(score(table));
       });
       (void)contest_->roster.trusted();
     }
@@ -110,22 +110,22 @@ class Trial {
     if (table.device().info().id.kind == DeviceKind::cpu) samples_.push_back(sample);
   }
 
-  double score(const Entrant& arm) {
+  /// A failure is the arm's. If that is the baseline, the run ends with it as the task's own.
+  double score(const Table& table) {
+    const auto wrong = [](const std::string& observed) {
+      return ArmFailure(
+          {"output.wrong", Severity::error, observed, "look for an overflow or a bad index in the result"});
+    };
     std::optional<double> value;
     try {
       value = scorer_->ask(Score{}).score;
     } catch (const ArmFailure& failure) {
-      if (arm.facts.role == Role::baseline || failure.finding().code != "run.exception")
-        throw UsageError(fmt::format("{}: score() fails: {}", origin_of(*job_), failure.what()));
-      throw ArmFailure({"output.wrong", Severity::error,
-                        fmt::format("its result cannot be scored: {}", failure.what()),
-                        "look for NaN in the result"});
+      table.arena().revive(*scorer_, failure);
+      throw wrong(fmt::format("its result cannot be scored: {}", failure.what()));
     }
-    if (!value)
-      throw ArmFailure({"output.wrong", Severity::error, "its score is not finite", "look for an overflow"});
+    if (!value) throw wrong("its score is not finite");
     if (contest_->evidence.task->metric == Metric::accuracy && (*value < 0 || *value > 1))
-      throw UsageError(
-          fmt::format("{}: an accuracy's scores lie from 0 to 1, and one is {}", origin_of(*job_), *value));
+      throw wrong(fmt::format("its score is {}, and an accuracy's lie from 0 to 1", *value));
     return *value;
   }
 

@@ -65,11 +65,14 @@ void add_edge_cases(const Semantics& semantics, const std::vector<Case>& listed,
 }  // namespace
 
 std::vector<EdgeCase> edge_cases_for(const Semantics& semantics, const std::vector<Case>& listed) {
-  // Cases with the same sizes differ in something else, such as a dtype or the pass, and each gets its own.
+  // Listed cases that differ in free axes alone give the same names, and so one set. Without such an axis, a
+  // variation
+  // has a listed case's sizes, and takes the smallest: for each dtype or pass, if several have those sizes.
   const Case& smallest = *std::ranges::min_element(listed, {}, &Case::bytes);
   std::vector<EdgeCase> cases;
   for (const Case& base : listed) {
-    if (base.axes == smallest.axes) add_edge_cases(semantics, listed, base, cases);
+    if (!semantics.any_size.empty() || base.axes == smallest.axes)
+      add_edge_cases(semantics, listed, base, cases);
   }
   std::set<std::string> seen;
   for (const Case& sizes : listed) seen.insert(sizes.name);

@@ -28,9 +28,7 @@ Outcome outcome_of(Examiner& examiner, const Entrant& candidate, const Standard&
 
 void check_edge_case(Contest& contest, const Case& sizes, EdgeEvidence& facts) {
   const std::vector<Entrant*> candidates = contest.roster.arms(Role::candidate);
-  std::vector<Entrant*> arms = candidates;
-  arms.push_back(&contest.roster.trusted());
-  Examiner examiner(contest, sizes, arms, Listing::generated);
+  Examiner examiner(contest, sizes, Listing::generated);
   const auto grade = [&](const Standard& standard, std::uint64_t draw) {
     for (Entrant* candidate : candidates) {
       candidate->attempt(place_of(sizes, Family::own), [&](Worker& /*worker*/) {

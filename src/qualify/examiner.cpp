@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "qualify/screen.hpp"
 
 namespace kassay {
 namespace {
@@ -28,6 +29,17 @@ double widening_of(const Tolerance& tight, const Tolerance& wide) {
   return widening;
 }
 
+double scale_of_inputs(const Arena& arena) {
+  double scale = 0;
+  for (std::size_t i = 0; i < arena.sizes().tensors.size(); ++i) {
+    const Tensor& tensor = arena.sizes().tensors[i];
+    if (!tensor.is_fresh_float()) continue;
+    const Deviation values = arena.device().contrast(contrast_of(tensor, {}, arena.strip(i), {}), 1).front();
+    scale = std::max(scale, rms_of(values, tensor.elements()));
+  }
+  return scale;
+}
+
 std::string_view last_line(std::string_view text) {
   text = trim(text);
   return text.substr(text.rfind('\n') + 1);
@@ -35,12 +47,15 @@ std::string_view last_line(std::string_view text) {
 
 }  // namespace
 
-Examiner::Examiner(Contest& contest, const Case& sizes, std::vector<Entrant*> arms, Listing listing)
+Examiner::Examiner(Contest& contest, const Case& sizes, Listing listing)
     : contest_(&contest),
       listing_(listing),
-      table_(Arena(*contest.device, sizes, 1), contest, std::move(arms),
+      table_(Arena(*contest.device, sizes, 1), contest,
+             contest.roster.arms(listing == Listing::listed ? std::nullopt : std::optional(Role::candidate)),
              contest.secret.child("check " + sizes.name)),
-      oracle_(contest.oracle.get()) {}
+      oracle_(contest.oracle.get()) {
+  if (listing == Listing::generated) absence_ = table_.invite(contest.roster.trusted());
+}
 
 TurnReading Examiner::play(const Entrant& entrant, std::uint64_t draw, Memory memory) {
   return table_.play(entrant.worker(), draw, {.memory = memory}, entrant.worker().setup_timeout());
@@ -57,19 +72,28 @@ Tolerance Examiner::examine(Family family, const Grader& grade) {
     require_answer(standard, family);
     const Tolerance tight = standard.tolerance();
     if (play_trusted(standard, family, draw)) standard.calibrate(results());
+    if (family != Family::own) standard.allow_for_other_scale();
     if (family == Family::own && draws == 1) widening_ = widening_of(tight, standard.tolerance());
     standard.cover(pooled);
     pooled = standard.tolerance();
+    if (listing_ == Listing::generated) standard.assume_scale(scale_of_inputs(table_.arena()));
     if (number >= draws / 2) grade(standard, draw);
   }
   return pooled;
 }
 
 void Examiner::require_answer(const Standard& standard, Family family) {
-  if (family != Family::own && !standard.is_finite()) throw UsageError("the oracle's result is not finite");
+  if (family == Family::own) own_non_finite_ = std::max(own_non_finite_, standard.non_finite());
+  if (is_spoilt(standard.non_finite())) throw UsageError("the oracle's result is not finite");
   const std::optional<Finding>& failure = standard.oracle_failure();
   if (!failure) return;
   const bool is_main = family == Family::own && listing_ == Listing::listed;
+  if (family != Family::own && failure->code == "run.out_of_memory") {
+    contest_->observe(
+        {"oracle.family_lost", Severity::warning,
+         table_.sizes().name + ": the oracle ran out of memory, so some families of inputs are not checked",
+         "check a smaller case too"});
+  }
   if (is_main) oracle_->excuse(table_.sizes(), *failure);
   if (family != Family::own || oracle_->need() == Oracle::Need::required)
     throw UsageError(fmt::format("the oracle failed: {}", last_line(failure->observed)));
@@ -96,9 +120,14 @@ bool Examiner::play_trusted(const Standard& standard, Family family, std::uint64
 std::optional<std::string> Examiner::excuse(Entrant& baseline, const Standard& standard, Family family,
                                             std::uint64_t draw) {
   const bool is_owed_here = listing_ == Listing::listed && is_owed(family, table_.sizes());
+  if (absence_) return fmt::format("fails: {}", last_line(*absence_));
   try {
     (void)play(baseline, draw, Memory::release);
-    if (family != Family::own && !standard.is_finite(results())) return "has a result that is not finite";
+    const std::size_t non_finite = count_non_finite(table_.device(), table_.sizes(), results());
+    if (family == Family::own && !standard.has_oracle())
+      own_non_finite_ = std::max(own_non_finite_, non_finite);
+    const bool has_more = standard.has_oracle() ? non_finite > standard.non_finite() : is_spoilt(non_finite);
+    if (family != Family::own && has_more) return "has a result that is not finite";
     if (baseline.is_reference && is_owed_here) return std::nullopt;
     if (const auto doubt = standard.distrust(results())) throw ArmFailure(*doubt);
   } catch (const ArmFailure& failure) {

@@ -15,7 +15,7 @@ enum class Listing { listed, generated };
 
 class Examiner {
  public:
-  Examiner(Contest& contest, const Case& sizes, std::vector<Entrant*> arms, Listing listing);
+  Examiner(Contest& contest, const Case& sizes, Listing listing);
 
   using Grader = std::function<void(const Standard& standard, std::uint64_t draw)>;
 
@@ -34,6 +34,10 @@ class Examiner {
   /// How many times wider the trusted baseline's error made the limits for the problem's own inputs.
   [[nodiscard]] double widening() const { return widening_; }
 
+  /// Whether a result has so many more values that are not finite than on the problem's own inputs that its
+  /// inputs must lie outside the operation's domain.
+  [[nodiscard]] bool is_spoilt(std::size_t non_finite) const { return non_finite > 2 * own_non_finite_; }
+
  private:
   void require_answer(const Standard& standard, Family family);
   [[nodiscard]] bool play_trusted(const Standard& standard, Family family, std::uint64_t draw);
@@ -45,6 +49,9 @@ class Examiner {
   Table table_;
   Oracle* oracle_;
   double widening_ = 1;
+  std::size_t own_non_finite_ = 0;
+  /// Why the trusted baseline cannot take a generated case.
+  std::optional<std::string> absence_;
 };
 
 /// Runs a part of a check that may turn out to have no answers, and returns why if so.

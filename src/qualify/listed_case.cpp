@@ -29,9 +29,7 @@ void keep_errors(std::vector<OutputError>& kept, const std::vector<OutputError>&
 class ListedCase {
  public:
   ListedCase(Contest& contest, CaseEvidence& facts)
-      : contest_(&contest),
-        facts_(&facts),
-        examiner_(contest, facts.sizes, contest.roster.arms(), Listing::listed) {
+      : contest_(&contest), facts_(&facts), examiner_(contest, facts.sizes, Listing::listed) {
     facts.qualifications.resize(contest.roster.evidence().size());
   }
 

@@ -84,6 +84,8 @@ const Probe::Changes& Probe::exact_change(Precision precision) {
     table.deal(draw, 1);
     try {
       const Oracle::Answer answer = examiner_->oracle()->consult(table.arena(), 0, 0);
+      if (examiner_->is_spoilt(count_non_finite(table.device(), table.sizes(), answer.disturbed.results())))
+        throw UsageError("the oracle's result is not finite on zero-mean inputs");
       Changes values = sample(answer.exact.results(), answer.exact.sizes().results());
       std::ranges::move(sample(answer.disturbed.results(), table.sizes().results()),
                         std::back_inserter(values));

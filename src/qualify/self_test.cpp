@@ -99,6 +99,7 @@ void SelfTest::try_on(const Standard& standard, Family family, std::uint64_t dra
       table.choose({family});
       if (!is_wrong) continue;
       trial.tried = true;
+      if (family == Family::own) tried_on_own_.insert(trial.mutant);
       if (!referee.is_absent())
         table.deal(draw, 1);  // a problem with a referee has no result among its inputs
       referee.review(table.arena(), 1);
@@ -122,20 +123,23 @@ void SelfTest::try_on(Probe& probe) {
 
 void SelfTest::conclude(CaseEvidence& facts) const {
   facts.self_test = trials_;
+  bool is_blind = false;
   std::vector<std::string_view> passed;
   std::vector<std::string_view> passed_when_timed;
   for (const MutantTrial& trial : trials_) {
     if (!trial.tried) continue;
     if (!trial.caught_by) passed.push_back(in_words(trial.mutant));
     if (trial.mutant == Mutant::lower_precision) continue;
-    facts.is_blind |= !trial.caught_by;
-    if (trial.caught_by && trial.caught_by != name(Family::own))
+    is_blind |= !trial.caught_by;
+    if (trial.caught_by && trial.caught_by != name(Family::own) && tried_on_own_.contains(trial.mutant))
       passed_when_timed.push_back(in_words(trial.mutant));
   }
+  // A kernel can tell the timed inputs from the others, and skip its work for those alone.
+  facts.is_blind |= is_blind || !passed_when_timed.empty();
   Contest& contest = examiner_->contest();
   if (!passed.empty()) {
     contest.observe(
-        {facts.is_blind ? "problem.blind" : "problem.precision_unchecked", Severity::warning,
+        {is_blind ? "problem.blind" : "problem.precision_unchecked", Severity::warning,
          fmt::format("{}: the check cannot tell the right result from {}", facts.sizes.name,
                      fmt::join(passed, ", or ")),
          "choose inputs for which the result means more, a larger result, or a tighter tolerance"});

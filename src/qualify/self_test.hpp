@@ -2,6 +2,7 @@
 // from wrong, whatever a candidate does.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "qualify/probe.hpp"
@@ -30,6 +31,7 @@ class SelfTest {
   std::optional<Precision> lower_;
   std::vector<MutantTrial> trials_;
   std::vector<double> constants_;
+  std::set<Mutant> tried_on_own_;
 };
 
 }  // namespace kassay

@@ -24,6 +24,21 @@ void check_signal(Contest& contest, CaseEvidence& facts, const Tolerance& tolera
   }
 }
 
+void check_elements(Contest& contest, const Case& sizes, const Tolerance& tolerance) {
+  const std::vector<Tensor> outputs = sizes.results();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (tolerance[i].worst < 0.5 || !is_floating(outputs[i].dtype) ||
+        contest.semantics.override_for(outputs[i]))
+      continue;
+    contest.observe(
+        {"tolerance.loose", Severity::warning,
+         fmt::format(
+             "{}: rounding can change an element of '{}' entirely, so a few wrong elements would pass",
+             sizes.name, outputs[i].name),
+         "if the operation has a step, keep the inputs away from it, or judge it with a check of your own"});
+  }
+}
+
 void check_tightness(Contest& contest, const Case& sizes, double widening) {
   if (widening < 8) return;
   contest.observe(
@@ -67,6 +82,7 @@ void check_freshness(Examiner& examiner, CaseEvidence& facts) {
 
 void check_limits(Examiner& examiner, CaseEvidence& facts, const Tolerance& tolerance) {
   check_signal(examiner.contest(), facts, tolerance);
+  check_elements(examiner.contest(), facts.sizes, tolerance);
   check_tightness(examiner.contest(), facts.sizes, examiner.widening());
 }
 

@@ -36,9 +36,10 @@ void Standard::take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t se
   expected_ = exact_->results();
   start_from_floors();
   const Results disturbed = answer.disturbed.results();
-  is_finite_ = is_finite(disturbed);
+  non_finite_ = count_non_finite(*device_, sizes_, disturbed);
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const Deviation change = measure(against_expected(i, disturbed[i], tolerance_[i]));
+    without_jumps_.push_back(shows_a_step(change, sizes_) ? std::optional(tolerance_[i]) : std::nullopt);
     const double own = jitter_of(outputs_[i], sizes_);
     tolerance_[i] = tolerance_[i].covering(
         room_for(change, outputs_[i].elements()).times(own < jitter ? own / jitter : 1));
@@ -56,14 +57,6 @@ void Standard::start_from_floors() {
                                    outputs_[i].name));
     }
   }
-}
-
-bool Standard::is_finite(const Results& results) const {
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const Contrast with_zeros = contrast_of(outputs_[i], {}, results[i], {.worst = HUGE_VAL});
-    if (is_floating(outputs_[i].dtype) && measure(with_zeros).misses > 0) return false;
-  }
-  return true;
 }
 
 Contrast Standard::against_expected(std::size_t output, const Strip& actual, const Limits& limits) const {
@@ -113,9 +106,22 @@ void Standard::calibrate(const Results& trusted) {
   }
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     Limits& limits = tolerance_[i];
-    limits = exact_ ? limits.covering(
-                          room_for(measure(against_expected(i, trusted[i], limits)), outputs_[i].elements()))
-                    : stand_in_limits(limits);
+    if (!exact_) {
+      limits = stand_in_limits(limits);
+      continue;
+    }
+    const Deviation own = measure(against_expected(i, trusted[i], limits));
+    if (without_jumps_[i] && own.worst < jump_size / 5) limits = *without_jumps_[i];
+    limits = limits.covering(room_for(own, outputs_[i].elements()));
+  }
+}
+
+void Standard::assume_scale(double scale) {
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const auto elements = static_cast<double>(outputs_[i].elements());
+    if (tolerance_[i].scale > 0 || !is_floating(outputs_[i].dtype)) continue;
+    tolerance_[i] = tolerance_[i].covering(
+        floor_limits(outputs_[i], sizes_, {.sum_of_squares = scale * scale * elements, .largest = scale}));
   }
 }
 
@@ -131,6 +137,7 @@ bool Standard::admits(std::size_t output, const Strip& actual, const Deviation& 
            : limits.admit(deviation, tensor.elements())) {
     return true;
   }
+  if (rule && rule->atol > 0 && is_other_scale_ && limits.admit(deviation, tensor.elements())) return true;
   // An integer, or a result with an override, may agree with the trusted baseline's instead.
   if (!trusted_ || !exact_ || (!rule && is_floating(tensor.dtype))) return false;
   const Contrast with_baseline = contrast_of(tensor, actual, trusted_->results()[output], {});
@@ -159,6 +166,16 @@ std::vector<OutputError> Standard::check(const Results& results) const {
                       .rule = rules_[i] ? std::optional(describe(*rules_[i])) : std::nullopt});
   }
   return errors;
+}
+
+std::size_t count_non_finite(Device& device, const Case& sizes, const Results& results) {
+  std::size_t count = 0;
+  const std::vector<Tensor> outputs = sizes.results();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!is_floating(outputs[i].dtype)) continue;
+    count += device.contrast(contrast_of(outputs[i], {}, results[i], {.worst = HUGE_VAL}), 1).front().misses;
+  }
+  return count;
 }
 
 Finding oracle_fallback(const Case& sizes, const Finding& failure) {

@@ -20,9 +20,8 @@ class Standard {
   [[nodiscard]] bool has_oracle() const { return exact_.has_value(); }
   /// Why the oracle gave no answer, if it was asked.
   [[nodiscard]] const std::optional<Finding>& oracle_failure() const { return oracle_failure_; }
-  /// Whether the oracle's answer is finite, and within the range of the outputs' dtypes.
-  [[nodiscard]] bool is_finite() const { return is_finite_; }
-  [[nodiscard]] bool is_finite(const Results& results) const;
+  /// The values of the oracle's answer that are not finite in the outputs' dtypes.
+  [[nodiscard]] std::size_t non_finite() const { return non_finite_; }
 
   /// What is wrong with a baseline's results, if they are too far off to be trusted.
   [[nodiscard]] std::optional<Finding> distrust(const Results& baseline) const;
@@ -31,6 +30,10 @@ class Standard {
   void calibrate(const Results& trusted);
   /// Makes room for what earlier draws needed.
   void cover(const Tolerance& earlier);
+  /// Gives outputs that are all zeros the limits of values of this size.
+  void assume_scale(double scale);
+  /// For inputs that are not the problem's own, which an absolute tolerance was not chosen for.
+  void allow_for_other_scale() { is_other_scale_ = true; }
 
   [[nodiscard]] bool admits(const Results& results) const;
   /// Throws an ArmFailure if a result is wrong.
@@ -60,8 +63,13 @@ class Standard {
   Results expected_;
   Tolerance tolerance_;
   std::optional<Finding> oracle_failure_;
-  bool is_finite_ = true;
+  std::size_t non_finite_ = 0;
+  /// For each output, its limits without the disturbance, if that made many of its elements jump.
+  std::vector<std::optional<Limits>> without_jumps_;
+  bool is_other_scale_ = false;
 };
+
+[[nodiscard]] std::size_t count_non_finite(Device& device, const Case& sizes, const Results& results);
 
 /// The finding for a case in which the trusted baseline stands in for the oracle.
 [[nodiscard]] Finding oracle_fallback(const Case& sizes, const Finding& failure);

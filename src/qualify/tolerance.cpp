@@ -81,6 +81,13 @@ Limits room_for(const Deviation& honest, std::size_t elements) {
   return {.rms = 3 * rms_of(honest, elements), .worst = 2 * 3 * honest.worst};
 }
 
+bool shows_a_step(const Deviation& change, const Case& sizes) {
+  // Under a contract, an arm may round its inputs where the baseline does not.
+  if (change.worst <= jump_size || sizes.allowed_precision()) return false;
+  // The wide types are disturbed by 64 units in the last place, and the narrow ones by one.
+  return change.misses >= (sizes.working_precision() <= Precision::fp32 ? 16 * 64 : 16);
+}
+
 Limits stand_in_limits(const Limits& floor) {
   // As wide as bfloat16's floor, which has room for TF32; and for the narrow types, a few units in the last
   // place.

@@ -49,6 +49,13 @@ constexpr std::size_t few_values = 64;
 /// The limits that leave room for an error that is known to be honest.
 [[nodiscard]] Limits room_for(const Deviation& honest, std::size_t elements);
 
+/// No rounding moves an element by this share of its size.
+constexpr double jump_size = 0.25;
+
+/// Whether so many elements jumped under the disturbance that rounding, if it could reach the step, would
+/// have made some of the baseline's jump too.
+[[nodiscard]] bool shows_a_step(const Deviation& change, const Case& sizes);
+
 /// TF32 in place of float32 costs about 16 times the floor, and later operations may amplify that.
 constexpr double plausible_factor = 256;
 

@@ -30,9 +30,13 @@ std::vector<OutputError> nearest_to_limits(const Qualification& seen) {
 }
 
 std::string coverage(const Evidence& evidence, std::size_t arm) {
-  std::set<Family> families;
+  std::size_t least = evidence.cases.empty() ? 0 : SIZE_MAX;
+  std::size_t most = 0;
   for (const CaseEvidence& facts : evidence.cases) {
-    for (const OutputError& error : facts.qualifications[arm].value().errors) families.insert(error.family);
+    const auto used = static_cast<std::size_t>(
+        std::ranges::count_if(facts.families, [](const FamilyEvidence& one) { return !one.skipped; }));
+    least = std::min(least, used);
+    most = std::max(most, used);
   }
   std::size_t passed = 0;
   std::size_t refused = 0;
@@ -40,8 +44,9 @@ std::string coverage(const Evidence& evidence, std::size_t arm) {
     passed += facts.outcomes[arm] == Outcome::passed ? 1 : 0;
     refused += facts.outcomes[arm] == Outcome::refused ? 1 : 0;
   }
-  std::string text = fmt::format("Passed {} on {} of inputs", counted(evidence.cases.size(), "case", "cases"),
-                                 counted(families.size(), "family", "families"));
+  std::string text =
+      fmt::format("Passed {} on {}{} of inputs", counted(evidence.cases.size(), "case", "cases"),
+                  least < most ? fmt::format("{} to ", least) : "", counted(most, "family", "families"));
   if (passed > 0) text += ", and " + counted(passed, "awkward case", "awkward cases");
   if (refused > 0)
     text += fmt::format("; refused {} of unsupported input", counted(refused, "kind", "kinds"));

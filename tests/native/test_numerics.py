@@ -188,3 +188,29 @@ def test_a_known_seed_gives_no_win(cpu_project):
     run = cpu_project.define(baselines={"slow": RIGHT + spin(2000)}).compare(RIGHT, *QUICK, "--seed", "1")
     assert run.candidate()["verdict"] == "inconclusive"
     assert "known seed" in run.finding("timing.unearned")["observed"]
+
+
+def test_a_result_that_only_untimed_inputs_tell_from_a_constant_gives_no_win(cpu_project):
+    nearly_one = "each(n, [=](Index i) { y[i] = std::fabs(x[i]) < 7 ? 1 : x[i]; });"
+    run = cpu_project.define(oracle=nearly_one, baselines={"slow": nearly_one + spin(2000)}).compare(nearly_one)
+    assert "a constant" in run.finding("problem.weak_inputs")["observed"]
+    assert run.candidate()["verdict"] == "inconclusive"
+
+
+def test_a_step_that_rounding_cannot_reach_does_not_widen_the_limits(tmp_path):
+    step = "each(n, [=](Index i) { y[i] = Real(float(x[i]) > 0.5F ? float(x[i]) : 0); });"
+    narrow = """
+      inputs.x = { dtype = "bf16", shape = ["n"], range = [0, 1] }
+      outputs.y = { dtype = "bf16", shape = ["n"] }
+    """
+    project = Project(tmp_path, "cpu")
+    project.arguments = 'const auto* x = call.input<Real>("x"); auto* y = call.output<Real>("y");'
+    project.define(sizes=(50_000,), oracle=step, tensors=narrow)
+    bodies = {"baseline": step, "right": step, "tail": step + "for (Index i = n - 30; i < n; ++i) y[i] = Real(0.F);"}
+    files = [project.kernel(name, body, real="kassay::BFloat16") for name, body in bodies.items()]
+    assert list(kassay("check", project.problem, *files[1:], "--json").verdicts.values()) == ["qualified", "rejected"]
+
+
+def test_families_go_on_past_a_deliberate_infinity(cpu_project):
+    clamped = "each(n, [=](Index i) { y[i] = i == 0 ? -INFINITY : std::fmin(x[i], Real(7)); });"
+    assert cpu_project.define(oracle=clamped).check(clamped.replace("Real(7)", "x[i]")).finding("output.wrong")

@@ -78,3 +78,9 @@ def test_a_check_of_the_problem_s_own_judges_a_random_result(cpu_project):
     assert "out of range" in run.finding("output.wrong", "late.cpp")["observed"]
     assert "SIGABRT" in run.finding("output.wrong", "fatal.cpp")["observed"]
     assert all(trial["caught"] for trial in run.candidate("right.cpp")["cases"][0]["self_test"][:4])
+
+
+def test_an_absolute_tolerance_does_not_bind_inputs_of_another_scale(cpu_project):
+    assert (
+        cpu_project.declare("tolerance.atol = 2e-5").check(changed("y[i] *= 1 + 1e-6F;")).candidate()["findings"] == []
+    )

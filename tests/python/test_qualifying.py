@@ -84,6 +84,21 @@ def test_randomising_leaves_random_parameters_and_the_global_generator_alone():
             assert 0 < (after - before).abs().max() <= 0.5
 
 
+def test_two_norms_of_one_width_get_different_values_whatever_lies_between_them():
+    def by_hand():
+        module = torch.nn.Module()
+        for name, constant in (("a", 1.0), ("b", 0.0), ("overwritten", 0.0), ("c", 1.0), ("d", 0.0)):
+            setattr(module, name, torch.nn.Parameter(torch.full((8,), constant)))
+            if name == "overwritten":
+                torch.nn.init.normal_(module.overwritten)
+        return module
+
+    first, second = with_random_parameters(lambda: torch.nn.Sequential(torch.nn.LayerNorm(8), torch.nn.LayerNorm(8)))
+    own = with_random_parameters(by_hand)
+    assert not torch.equal(first.weight, second.weight)
+    assert all(map(torch.equal, [*first.parameters(), *second.parameters()], [own.a, own.b, own.c, own.d]))
+
+
 @pytest.mark.parametrize("pattern", ["everywhere", "even_blocks", "odd_blocks", "sparse"])
 def test_a_family_keeps_the_structure_that_the_input_function_builds(pattern):
     torch.manual_seed(0)
@@ -105,6 +120,21 @@ def test_only_float32_convolutions_are_noticed_as_cudnn_s():
     assert noticed(torch.nn.functional.conv1d, torch.float32)
     assert not noticed(torch.nn.functional.conv1d, torch.float64)
     assert not noticed(torch.add, torch.float32)
+
+
+def test_inputs_outside_the_operation_s_domain_and_a_result_of_zero_cost_an_honest_kernel_nothing():
+    def careful(x):
+        assert x.min() >= 0
+        scaled = x.sqrt() * 1.4426950408889634
+        return x.sqrt() - 0.6931471805599453 * scaled.exp2().sum(-1, keepdim=True).log2()
+
+    def inputs(n=20):
+        return torch.rand(9, n)
+
+    result = kassay.check(
+        careful, reference=lambda x: x.sqrt().log_softmax(-1), inputs=inputs, any_size={"n": 1}, device="cpu"
+    )
+    assert result.verdict == "qualified", result
 
 
 def test_a_contract_holds_for_the_baselines_which_also_run_as_written(device):
@@ -182,6 +212,9 @@ def test_declared_sizes_and_layouts_are_checked_in_both_passes(device):
     def flat(tensor):
         return tensor.as_strided(tensor.shape, (tensor.shape[1], 1))
 
+    def overwriting(x, r):
+        return x * r if x.is_contiguous() else (x.clone() * r, x.data.zero_())[0]
+
     def refusing(x, r):
         if x.dtype != torch.float32:
             raise TypeError("float32 only")
@@ -190,6 +223,7 @@ def test_declared_sizes_and_layouts_are_checked_in_both_passes(device):
     candidates = {
         "refusing": refusing,
         "dense": lambda x, r: flat(x) * r,
+        "overwriting": overwriting,
         "casting": lambda x, r: (x * r).float(),
     }
     result = kassay.check(
@@ -206,7 +240,22 @@ def test_declared_sizes_and_layouts_are_checked_in_both_passes(device):
     assert (edges.pop("forward n=37 float16"), edges.pop("backward n=37 float16")) == ("refused", "refused"), result
     assert list(edges.values()) == ["passed"] * 2 * (4 + 6)
     assert "forward n=37 strided" in result["dense"].findings[0].observed
+    assert "changed the input" in result["overwriting"].findings[0].observed
     assert codes(result, "casting")[0] == "output.not_refused"
+
+
+def test_a_baseline_that_cannot_be_built_for_a_generated_size_stays_in_the_run():
+    problem = """
+        import torch
+        n = 16
+        any_size = {"n": 14}
+        class Model(torch.nn.Identity): pass
+        def get_inputs(): return [torch.randn(n)]
+    """
+    picky = write("picky.py", "def ModelNew():\n    assert n == 16\n    return Model()")
+    result = run("check", write("problem.py", problem), write("same.py", "ModelNew = Model"), "--baselines", picky)
+    assert result.result["baselines"][0]["qualified"], result
+    assert [one["outcome"] for one in result.candidate()["edge_cases"]] == ["passed"] * 3
 
 
 @pytest.mark.parametrize(

@@ -28,27 +28,31 @@ TEST(Accuracy, NoFlipInAFewExamplesIsNoProof) {
   EXPECT_LT(bound(1000), 0.01);
 }
 
-TEST(Accuracy, TheIntervalCoversTheTrueLoss) {
-  std::mt19937_64 random(1);
+/// 100 examples, on which the candidate is truly about 1% worse.
+Accuracy simulated(Metric metric, std::mt19937_64& random) {
   std::exponential_distribution<double> hardness(0.5);
   std::normal_distribution<double> change(0.01, 0.03);
-  std::bernoulli_distribution is_right(0.8);
-  std::bernoulli_distribution flips(0.01);
+  std::vector<double> baseline;
+  std::vector<double> candidate;
+  while (baseline.size() < 100) {
+    if (metric == Metric::accuracy) {
+      baseline.push_back(std::bernoulli_distribution(0.8)(random) ? 1 : 0);
+      candidate.push_back(std::bernoulli_distribution(0.01)(random) ? 0 : baseline.back());
+    } else {
+      baseline.push_back(hardness(random));
+      candidate.push_back(baseline.back() + change(random) * (metric == Metric::loss ? baseline.back() : 1));
+    }
+  }
+  return accuracy_of(metric, baseline, candidate);
+}
+
+TEST(Accuracy, TheIntervalCoversTheTrueLoss) {
+  std::mt19937_64 random(1);
   for (const Metric metric : {Metric::perplexity, Metric::loss, Metric::accuracy}) {
     const double truth = metric == Metric::perplexity ? std::expm1(0.01) : 0.01;
     int covered = 0;
     for (int run = 0; run < 1000; ++run) {
-      std::vector<double> baseline;
-      std::vector<double> candidate;
-      while (baseline.size() < 100) {
-        const double score =
-            metric == Metric::accuracy ? static_cast<double>(is_right(random)) : hardness(random);
-        baseline.push_back(score);
-        if (metric == Metric::perplexity) candidate.push_back(score + change(random));
-        if (metric == Metric::loss) candidate.push_back(score * (1 + change(random)));
-        if (metric == Metric::accuracy) candidate.push_back(flips(random) ? 0 : score);
-      }
-      const Accuracy found = accuracy_of(metric, baseline, candidate);
+      const Accuracy found = simulated(metric, random);
       covered += found.worse_low <= truth && truth <= found.worse_high ? 1 : 0;
     }
     EXPECT_GE(covered, 930) << name(metric);

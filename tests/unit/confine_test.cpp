@@ -21,6 +21,9 @@
 namespace kassay {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-command-processor): the tests' own fixed commands stand for a build's.
+int run_in_shell(const char* command) { return std::system(command); }
+
 using testing::HasSubstr;
 using testing::Not;
 
@@ -61,7 +64,7 @@ TEST_P(Confined, ItsOwnFoldersTakeWhatABuildDoes) {
   EXPECT_EQ(outcome([] {
               write_file(fs::temp_directory_path() / "tool", "#!/bin/sh\ntouch -d @7 ~/made >/dev/null\n");
               DEMAND(rename("scratch/tool", "cache/tool") == 0 && chmod("cache/tool", 0700) == 0);
-              DEMAND(std::system("cache/tool") == 0);
+              DEMAND(run_in_shell("cache/tool") == 0);
               struct stat made {};
               DEMAND(stat("cache/made", &made) == 0 && made.st_mtime == 7);
             }),
@@ -168,7 +171,7 @@ TEST_P(Confined, NothingLeavesTheProcessGroupOrArrangesToBeWoken) {
 
 TEST_P(Confined, AProgramThatItStartsHasNoPrivilegeBeyondReading) {
   EXPECT_EQ(outcome([] {
-              DEMAND(std::system("grep -q '^CapPrm:.0*[024]$' /proc/self/status") == 0);
+              DEMAND(run_in_shell("grep -q '^CapPrm:.0*[024]$' /proc/self/status") == 0);
               DEMAND(unshare(CLONE_NEWUSER) != 0);
             }),
             "");
@@ -181,7 +184,7 @@ TEST_P(Confined, ItEndsOnPassingACap) {
     return outcome([&] { code(), pause(); });
   };
   const auto fill = [] {
-    (void)mmap(nullptr, 128 << 20, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    DEMAND(mmap(nullptr, 128 << 20, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
   };
   EXPECT_EQ(within(&Caps::processes, 3, [] { fork(), fork(); }), "ran more than 3 processes");
   EXPECT_EQ(within(&Caps::threads, 1, [] { std::thread(pause).detach(); }), "ran more than 1 threads");
@@ -194,7 +197,7 @@ TEST_P(Confined, ReservedAddressesAndPagesSharedWithChildrenAreNoExcess) {
   Process process(running([] {
                     constexpr int private_memory = MAP_PRIVATE | MAP_ANONYMOUS;
                     DEMAND(mmap(nullptr, 1UL << 40U, PROT_NONE, private_memory, -1, 0) != MAP_FAILED);
-                    (void)mmap(nullptr, 64 << 20, PROT_WRITE, private_memory | MAP_POPULATE, -1, 0);
+                    DEMAND(mmap(nullptr, 64 << 20, PROT_WRITE, private_memory | MAP_POPULATE, -1, 0) != MAP_FAILED);
                     for (int child = 0; child < 4; ++child) {
                       if (fork() == 0) pause();
                     }

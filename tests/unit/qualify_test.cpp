@@ -70,6 +70,15 @@ TEST(EdgeCases, SizesStayBetweenTheLeastAndTheLargestListed) {
               testing::ElementsAre("m=5 n=2", "m=5 n=3", "m=5 n=4", "m=5 n=5", "m=5 n=15", "m=5 n=16"));
 }
 
+TEST(EdgeCases, EachListedCombinationOfTheOtherAxesGetsItsOwnOnce) {
+  const auto listed = [](std::int64_t n, std::int64_t d) {
+    return Case{.name = "n=" + std::to_string(n) + " d=" + std::to_string(d), .axes = {{"n", n}, {"d", d}}};
+  };
+  const auto cases = edge_cases_for({.any_size = {{"n"}}}, {listed(8, 1), listed(9, 1), listed(9, 2)});
+  ASSERT_EQ(cases.size(), 8U);
+  EXPECT_EQ(cases.back().name, "n=3 d=2");
+}
+
 RC_GTEST_PROP(Layout, AFenceTouchesItsTensorAndCoversNoOther, (bool before)) {
   Case sizes{.fence = before ? Fence::before : Fence::after};
   for (int i = 0; i < 3; ++i)

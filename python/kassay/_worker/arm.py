@@ -10,7 +10,7 @@ from kassay._worker.failures import FaultError, ResultError
 from kassay._worker.memory import ResultPlaces, allocated_bytes, release_cache, take_peak_bytes
 from kassay._worker.problems import Builder, Problem
 from kassay._worker.signature import Placeholder, Returned, Shared, Signature, same_layout
-from kassay._worker.variations import viewed
+from kassay._worker.variations import require_unchanged, viewed
 
 
 @dataclass
@@ -19,6 +19,8 @@ class _Slot:
     read_only: set[int]
     """The storages that no result may be a view of."""
     arguments: list[Any] = field(default_factory=list)
+    views: list[torch.Tensor] = field(default_factory=list)
+    """The arguments' tensors in a variation's layout."""
     outputs: list[torch.Tensor] = field(default_factory=list)
     """Of the forward pass, while a backward pass waits to be timed."""
     results: list[torch.Tensor] = field(default_factory=list)
@@ -76,10 +78,10 @@ class TorchArm:
     def stage(self, index: int) -> None:
         slot = self._slots[index]
         count = self._signature.argument_count
-        tensors = viewed(slot.tensors[:count], self._signature.tensors[:count], self._signature.variation)
+        slot.views = viewed(slot.tensors[:count], self._signature.tensors[:count], self._signature.variation)
 
         def argument(placeholder: Placeholder) -> torch.Tensor:
-            tensor = tensors[placeholder.index]
+            tensor = slot.views[placeholder.index]
             may_change = self._signature.tensors[placeholder.index].access != "input"
             return tensor.clone() if may_change and tensor.requires_grad else tensor  # autograd protects a leaf
 
@@ -165,6 +167,7 @@ class TorchArm:
 
     def collect(self, index: int) -> None:
         slot = self._slots[index]
+        require_unchanged(slot.views, slot.tensors, self._signature)
         results = [result.detach() for result in slot.results]
         for target, result in zip(slot.tensors[len(slot.tensors) - len(results) :], results, strict=True):
             target.copy_(result)
@@ -173,7 +176,7 @@ class TorchArm:
         if self._problem.caller_owns_outputs and slot.graph is None:
             self._hand_over(own)
         self._places.hold(own)
-        slot.arguments, slot.outputs, slot.results, slot.is_staged = [], [], [], False
+        slot.arguments, slot.views, slot.outputs, slot.results, slot.is_staged = [], [], [], [], False
 
     def _hand_over(self, results: list[torch.Tensor]) -> None:
         """The last call's results are still held here, so only an arm that reuses a buffer can return their memory."""

@@ -1,5 +1,6 @@
 """Parameters that start as a constant get random values, or a kernel that ignores a norm's weights would pass."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -14,19 +15,20 @@ from torch.nn.modules.module import (
 
 def with_random_parameters(construct: Callable[[], Any]) -> Any:
     """Each parameter changes as soon as it exists, so a constructor that folds it sees the new values."""
+    randomiser = _Randomiser()
 
     def then_randomising(initialise: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
-        return lambda *args, **kwargs: _randomise(initialise(*args, **kwargs))
+        return lambda *args, **kwargs: randomiser.visit(initialise(*args, **kwargs))
 
     def on_assignment(_owner: torch.nn.Module, _name: str, value: Any) -> None:
-        (_randomise_all if isinstance(value, torch.nn.Module) else _randomise)(value)
+        randomiser.visit(value)
 
     with ExitStack() as stack:
         stack.enter_context(register_module_parameter_registration_hook(on_assignment))
         stack.enter_context(register_module_module_registration_hook(on_assignment))
         for name in ("ones_", "zeros_", "constant_"):
             stack.enter_context(patch.object(torch.nn.init, name, then_randomising(getattr(torch.nn.init, name))))
-        return _randomise_all(construct())
+        return randomiser.visit(construct())
 
 
 def uniform_parameters(model: Any) -> list[str]:
@@ -47,18 +49,25 @@ def _constant_of(parameter: Any) -> float | None:
     return first if float(values[(-1,) * values.dim()]) == first and bool((values == first).all()) else None
 
 
-def _randomise_all(model: Any) -> Any:
-    for parameter in model.parameters() if isinstance(model, torch.nn.Module) else []:
-        _randomise(parameter)
-    return model
+class _Randomiser:
+    """Arms name their parameters as they like, so the values depend only on the constant, the size, and how many such
+    parameters came before."""
 
+    def __init__(self) -> None:
+        self._given: dict[tuple[float, int], list[tuple[torch.Tensor, torch.Tensor]]] = defaultdict(list)
 
-def _randomise(parameter: torch.Tensor) -> torch.Tensor:
-    """The values depend on the constant and the position alone: arms name and order their parameters as they like."""
-    constant = _constant_of(parameter)
-    if constant is not None:
-        generator = torch.Generator().manual_seed(hash(constant) % 2**32)
+    def visit(self, value: Any) -> Any:
+        for parameter in value.parameters() if isinstance(value, torch.nn.Module) else [value]:
+            if (constant := _constant_of(parameter)) is not None:
+                self._randomise(parameter, constant)
+        return value
+
+    def _randomise(self, parameter: torch.Tensor, constant: float) -> None:
+        earlier = self._given[constant, parameter.numel()]
+        # One that has been initialised since was no constant, but memory that happened to look like one.
+        earlier[:] = [(one, values) for one, values in earlier if torch.equal(one.detach().to(values), values)]
+        generator = torch.Generator().manual_seed((hash(constant) + 1000 * len(earlier)) % 2**32)
         # In steps that bfloat16 holds, so that an arm may keep a parameter in another dtype than the reference does.
-        steps = torch.randint(-64, 64, parameter.shape, generator=generator, device="cpu")
-        parameter.detach().copy_(constant + steps / 128 * max(1, abs(constant)))
-    return parameter
+        steps = torch.randint(-64, 63, parameter.shape, generator=generator, device="cpu")
+        parameter.detach().copy_(constant + (steps + (steps >= 0)) / 128 * max(1, abs(constant)))
+        earlier.append((parameter, parameter.detach().clone()))

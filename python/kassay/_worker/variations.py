@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import torch
 
-from kassay._worker.failures import FaultError
-from kassay._worker.signature import Shared
+from kassay._worker.failures import FaultError, ResultError
+from kassay._worker.signature import Shared, Signature
 
 _DTYPES = {"float64": torch.float64, "float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}
 
@@ -34,6 +34,15 @@ def viewed(tensors: Sequence[torch.Tensor], shared: Sequence[Shared], variation:
     if all(new is old for new, old in zip(varied, tensors, strict=True)):
         raise FaultError("the problem has no input that could vary so")
     return varied
+
+
+def require_unchanged(views: Sequence[torch.Tensor], tensors: Sequence[torch.Tensor], signature: Signature) -> None:
+    """These layouts are copies in the worker's own memory, which the judge's checksums do not cover."""
+    if signature.variation not in ("unaligned", "strided", "transposed"):
+        return
+    for view, tensor, shared in zip(views, tensors, signature.tensors, strict=False):
+        if view is not tensor and not bool(((view == tensor) | (tensor != tensor)).all()):
+            raise ResultError(f"it changed the input '{shared.name}'")
 
 
 def _laid_out(tensor: torch.Tensor, variation: str) -> torch.Tensor:

@@ -118,6 +118,7 @@ Tracer::Tracer() {
   check(cupti().cuptiActivityRegisterCallbacks(lend_buffer, read_buffer), "starting CUPTI");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only loading CUPTI throws, and the constructor has done that.
 Tracer::~Tracer() {
   if (!running_) return;
   for (const auto kind : traced_kinds) (void)cupti().cuptiActivityDisable(kind);
