@@ -13,7 +13,7 @@ target_link_libraries(kassay_core PUBLIC fmt::fmt Threads::Threads
 # Lets the CPU device's element loops vectorise; neither math flag changes a result.
 set_source_files_properties(device/cpu/cpu_device.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 
-add_executable(kassay cli/main.cpp cli/options.cpp)
+add_executable(kassay cli/commands.cpp cli/confirm.cpp cli/main.cpp cli/options.cpp)
 target_link_libraries(kassay PRIVATE kassay_core kassay_cli11)
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise, and runs once
 

@@ -40,7 +40,7 @@ std::string decision_for(const Evidence& evidence, const std::vector<CaseResult>
     if (group == groups.end()) group = groups.insert(groups.end(), {text, {}});
     group->second.push_back(evidence.cases[result.index].sizes.name);
   }
-  if (groups.size() == 1)
+  if (groups.size() == 1 && evidence.unfinished_cases.empty())
     return groups.front().first + (cases.size() == 1 ? " for this case." : " for every case.");
   std::vector<std::string> sentences;
   sentences.reserve(groups.size());

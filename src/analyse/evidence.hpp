@@ -16,8 +16,8 @@
 
 namespace kassay {
 
-enum class Goal { check, compare, task };
-constexpr auto names_of(Goal /*tag*/) { return names("check", "compare", "task"); }
+enum class Goal { check, compare, task, gate };
+constexpr auto names_of(Goal /*tag*/) { return names("check", "compare", "task", "gate"); }
 
 struct Settings {
   /// The chance that any of one candidate's intervals misses.
@@ -177,6 +177,29 @@ struct TaskEvidence {
   std::vector<std::vector<double>> scores;
 };
 
+/// A file that the run was made from, or what it made of one.
+struct Exhibit {
+  enum class Kind { source, disassembly };
+
+  Kind kind = Kind::source;
+  std::string origin;
+  /// Within the record; absent if it is too large to be kept.
+  std::optional<std::string> stored_as;
+  std::string sha256;
+  /// Empty in evidence that was read back.
+  std::string bytes;
+};
+
+constexpr auto names_of(Exhibit::Kind /*tag*/) { return names("source", "disassembly"); }
+
+struct Provenance {
+  std::vector<std::string> command;
+  std::string directory;
+  std::vector<Exhibit> exhibits;
+  /// What a complete record would hold besides.
+  std::vector<std::string> lacks;
+};
+
 struct Evidence {
   std::string problem_name;
   std::string problem_path;
@@ -196,6 +219,9 @@ struct Evidence {
   std::optional<Precision> precision;
   std::vector<EdgeEvidence> edge_cases;
   std::optional<TaskEvidence> task;
+  Provenance provenance;
+  /// The names of those that an interruption left untimed. They are not among `cases`.
+  std::vector<std::string> unfinished_cases;
 };
 
 }  // namespace kassay

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <stdexcept>
 
 namespace kassay {
 namespace {
@@ -54,6 +55,7 @@ std::optional<Interval> median_interval(std::vector<double> values, double alpha
 }
 
 double median(std::vector<double> values) {
+  if (values.empty()) throw std::invalid_argument("there are no samples to take a median of");
   return (nth_smallest(values, (values.size() - 1) / 2) + nth_smallest(values, values.size() / 2)) / 2;
 }
 

@@ -26,7 +26,7 @@ struct Interval {
 /// Closed at both ends, so that ties count against a claim.
 [[nodiscard]] std::optional<Interval> median_interval(std::vector<double> values, double alpha);
 
-/// `values` must not be empty.
+/// Throws if there are no values.
 [[nodiscard]] double median(std::vector<double> values);
 
 }  // namespace kassay

@@ -85,6 +85,7 @@ void conclude(const Evidence& evidence, CandidateResult& candidate) {
     speedups.push_back(result.comparison.speedup);
   }
   candidate.verdict = overall(verdicts);
+  if (!evidence.unfinished_cases.empty()) candidate.verdict = Verdict::inconclusive;
   candidate.speedup = geometric_mean(speedups);
   candidate.decision = decision_for(evidence, candidate.cases);
   std::ranges::move(caveats_for(evidence, candidate), std::back_inserter(candidate.findings));

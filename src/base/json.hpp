@@ -17,35 +17,45 @@ using Json = nlohmann::ordered_json;
   return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
+/// A callback for `parse`, since walking a value recurses.
+template <class AnyJson>
+bool refusing_deep_nesting(int depth, typename AnyJson::parse_event_t /*event*/, AnyJson& /*value*/) {
+  if (depth > 32) throw std::invalid_argument("it is nested too deeply");
+  return true;
+}
+
 }  // namespace kassay
 
 namespace nlohmann {
 
 template <kassay::Named Enum>
 struct adl_serializer<Enum, void> {
-  static void to_json(kassay::Json& json, Enum value) { json = kassay::name(value); }
-  static void from_json(const kassay::Json& json, Enum& value) {
-    const auto known = kassay::from_name<Enum>(json.get<std::string>());
-    if (!known) throw std::invalid_argument("unknown name " + kassay::dump(json));
+  static void to_json(auto& json, Enum value) { json = kassay::name(value); }
+  static void from_json(const auto& json, Enum& value) {
+    const auto word = json.template get<std::string>();
+    const auto known = kassay::from_name<Enum>(word);
+    if (!known) throw std::invalid_argument("unknown name " + word);
     value = *known;
   }
 };
 
 template <class T>
 struct adl_serializer<std::optional<T>, void> {
-  static void to_json(kassay::Json& json, const std::optional<T>& value) {
-    json = value ? kassay::Json(*value) : kassay::Json();
+  template <class AnyJson>
+  static void to_json(AnyJson& json, const std::optional<T>& value) {
+    json = value ? AnyJson(*value) : AnyJson();
   }
-  static void from_json(const kassay::Json& json, std::optional<T>& value) {
-    value = json.is_null() ? std::nullopt : std::optional<T>(json.get<T>());
+  static void from_json(const auto& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional<T>(json.template get<T>());
   }
 };
 
-template <>
-struct adl_serializer<kassay::Nanos, void> {
-  static void to_json(kassay::Json& json, kassay::Nanos time) { json = time.count(); }
-  static void from_json(const kassay::Json& json, kassay::Nanos& time) {
-    time = kassay::Nanos(json.get<double>());
+/// In its own unit.
+template <class Unit>
+struct adl_serializer<std::chrono::duration<double, Unit>, void> {
+  static void to_json(auto& json, std::chrono::duration<double, Unit> time) { json = time.count(); }
+  static void from_json(const auto& json, std::chrono::duration<double, Unit>& time) {
+    time = std::chrono::duration<double, Unit>(json.template get<double>());
   }
 };
 

@@ -108,12 +108,17 @@ std::string suggest(std::string_view word, std::span<const std::string_view> cho
   return fmt::format("the choices are {}", fmt::join(choices, ", "));
 }
 
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
-  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
+std::string shell_line(std::span<const std::string> words) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/%";
+  std::string line;
+  for (const std::string& word : words) {
+    const char* quote = !word.empty() && word.find_first_not_of(plain) == std::string::npos ? "" : "'";
+    line += (line.empty() ? "" : " ") + std::string(quote);
+    for (const char letter : word) line += letter == '\'' ? "'\\''" : std::string(1, letter);
+    line += quote;
+  }
+  return line;
 }
 
 std::string printable(std::string_view text) {

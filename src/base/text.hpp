@@ -26,8 +26,8 @@ namespace kassay {
 /// "did you mean 'x'?" for a near miss, and otherwise the list of choices.
 [[nodiscard]] std::string suggest(std::string_view word, std::span<const std::string_view> choices);
 
-/// As one word of a POSIX shell.
-[[nodiscard]] std::string shell_word(std::string_view text);
+/// As a command of a POSIX shell.
+[[nodiscard]] std::string shell_line(std::span<const std::string> words);
 
 /// Safe to print: control characters other than newline and tab appear as escapes.
 [[nodiscard]] std::string printable(std::string_view text);

@@ -74,6 +74,17 @@ void add_list(CLI::App& command, const std::string& flag, auto& target, const st
   command.add_option(flag, target, help)->allow_extra_args(false)->option_text(shown);
 }
 
+void add_out(CLI::App& command, Job& job, const std::string& shown, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          "--out", [&job](const std::string& text) { job.record = text; }, help)
+      ->option_text(shown);
+}
+
+void add_json(CLI::App& command, Invocation& invocation) {
+  command.add_flag("--json", invocation.json, "Print the result as one JSON object");
+}
+
 void add_run_options(CLI::App& command, Invocation& invocation) {
   Job& job = invocation.job;
   command
@@ -85,24 +96,14 @@ void add_run_options(CLI::App& command, Invocation& invocation) {
   command.add_flag_callback(
       "--no-confine", [&job] { job.confine = false; },
       "Let candidates do all that you can; for code that you trust");
-  command
-      .add_option_function<std::string>(
-          "--out", [&job](const std::string& text) { job.record = text; },
-          "A new folder for the record; by default one under ./kassay-records")
-      ->option_text("DIR");
-  command.add_flag("--json", invocation.json, "Print the result as one JSON object");
+  add_out(command, job, "DIR", "A new folder for the record; by default one under ./kassay-records");
+  add_json(command, invocation);
 }
 
 void add_problem_options(CLI::App& command, Job& job) {
   command.add_option("PROBLEM", job.problem, "A TOML problem, or a KernelBench problem in Python")
       ->required()
       ->option_text(" ");
-  command.add_option("CANDIDATE", job.candidates, "Kernels on trial: .cu, .cpp, .so or .py files")
-      ->required()
-      ->option_text("...");
-  add_list(command, "--baselines", job.baselines, "NAME,...",
-           "Which baselines to use, by name or as files; the first is the trusted one");
-  command.get_option("--baselines")->delimiter(',');
   add_parsed(command, "--precision", job.precision, parse_precision, "fp32, tf32, fp16, bf16 or fp8",
              "The least precision that any arm may compute in; by default the problem's")
       ->option_text("tf32|bf16|fp16|fp8");
@@ -114,6 +115,15 @@ void add_problem_options(CLI::App& command, Job& job) {
   command.add_flag("--sanitize", job.settings.sanitize, "Also run .cpp candidates under ASan and UBSan");
   add_text(command, "--seed", job.seed, "SEED",
            "An earlier run's seed, to reproduce a rejection; no verdict is then 'faster'");
+}
+
+void add_candidates(CLI::App& command, Job& job) {
+  command.add_option("CANDIDATE", job.candidates, "Kernels on trial: .cu, .cpp, .so or .py files")
+      ->required()
+      ->option_text("...");
+  add_list(command, "--baselines", job.baselines, "NAME,...",
+           "Which baselines to use, by name or as files; the first is the trusted one");
+  command.get_option("--baselines")->delimiter(',');
 }
 
 void add_task_options(CLI::App& command, Job& job) {
@@ -140,36 +150,66 @@ void add_timing_options(CLI::App& command, Settings& settings) {
   add_duration(command, "--budget", settings.budget, "Stop after timing a case for this long");
 }
 
+void add_running_commands(CLI::App& app, Invocation& invocation) {
+  Job& job = invocation.job;
+  CLI::App* compare =
+      app.add_subcommand("compare", "Check the candidates, then time them against the baselines");
+  CLI::App* check = app.add_subcommand("check", "Check the candidates against the oracle, and time nothing");
+  CLI::App* gate =
+      app.add_subcommand("gate", "Fail if a new version of a kernel is wrong, or slower than the old");
+  CLI::App* task =
+      app.add_subcommand("task", "Does a model stay accurate enough with a deliberate approximation?");
+  for (CLI::App* command : {compare, check, gate}) add_problem_options(*command, job);
+  for (CLI::App* command : {compare, check}) add_candidates(*command, job);
+  gate->add_option("--base", invocation.base, "The old version, which is trusted")
+      ->required()
+      ->option_text("FILE|GITREV:PATH");
+  gate->add_option("--head", invocation.head, "The new version")->required()->option_text("FILE|GITREV:PATH");
+  for (CLI::App* command : {compare, gate}) add_timing_options(*command, job.settings);
+  add_text(*check, "--case", job.only_case, "NAME",
+           "Check this case alone, by the name that a report gives it");
+  add_task_options(*task, job);
+  for (CLI::App* command : {compare, check, gate, task}) add_run_options(*command, invocation);
+}
+
+void add_record_commands(CLI::App& app, Invocation& invocation) {
+  CLI::App* confirm =
+      app.add_subcommand("confirm", "Does a record's claim hold in fresh processes and other conditions?");
+  CLI::App* verify =
+      app.add_subcommand("verify", "Do a record's hashes hold, and does its result follow from its samples?");
+  CLI::App* report = app.add_subcommand("report", "Show a record as a page, or for another program");
+  for (CLI::App* command : {confirm, verify, report})
+    command->add_option("RECORD", invocation.stored, "The folder that a run left")
+        ->required()
+        ->option_text(" ");
+  add_out(*confirm, invocation.job, "DIR",
+          "A new folder for the runs; by default one under ./kassay-records");
+  for (CLI::App* command : {confirm, verify}) add_json(*command, invocation);
+  add_choice(*report, "--format", invocation.format,
+             {Format::html, Format::markdown, Format::csv, Format::junit}, "HTML by default");
+  add_out(*report, invocation.job, "FILE", "In place of standard output");
+}
+
 }  // namespace
 
-std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
-  Invocation invocation;
+std::optional<Invocation> parse_command_line(const std::vector<std::string>& words) {
+  Invocation invocation{.words = words};
   CLI::App app("Is this kernel correct, and is it really faster?", "kassay");
   app.set_version_flag("--version", "kassay " KASSAY_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->column_width(36);
   app.footer(
-      "Exit codes: 0 all candidates qualified, 1 one was rejected, 2 bad usage or a bad problem, 3 kassay or "
-      "the device failed, 4 a task is undecided.");
-  CLI::App* compare =
-      app.add_subcommand("compare", "Check the candidates, then time them against the baselines");
-  add_problem_options(*compare, invocation.job);
-  add_timing_options(*compare, invocation.job.settings);
-  CLI::App* check = app.add_subcommand("check", "Check the candidates against the oracle, and time nothing");
-  add_problem_options(*check, invocation.job);
-  add_text(*check, "--case", invocation.job.only_case, "NAME",
-           "Check this case alone, by the name that a report gives it");
-  CLI::App* task =
-      app.add_subcommand("task", "Does a model stay accurate enough with a deliberate approximation?");
-  add_task_options(*task, invocation.job);
-  for (CLI::App* command : {compare, check, task}) add_run_options(*command, invocation);
+      "Exit codes: 0 done, 1 a rejection, a regression or a failed verification, 2 bad usage or a bad "
+      "problem, "
+      "3 kassay or the device failed, 4 a gate or a task is undecided.");
+  add_running_commands(app, invocation);
+  add_record_commands(app, invocation);
 
-  if (const std::string_view command = argc > 1 ? argv[1] : "-";
-      !command.starts_with('-') && !from_name<Goal>(command)) {
-    throw UsageError(fmt::format("'{}' is no command; {}", command, suggest(command, names_of(Goal{}))));
-  }
+  if (words.size() > 1 && !words[1].starts_with('-') && !from_name<Command>(words[1]))
+    throw UsageError(fmt::format("'{}' is no command; {}", words[1], suggest(words[1], names_of(Command{}))));
   try {
-    app.parse(argc, argv);
+    app.parse(
+        std::vector(words.rbegin(), words.rend() - (words.empty() ? 0 : 1)));  // CLI11 reads them backwards
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
@@ -179,7 +219,8 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
                     app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " "));
   }
 
-  invocation.job.settings.goal = from_name<Goal>(app.get_subcommands().front()->get_name()).value();
+  invocation.command = from_name<Command>(app.get_subcommands().front()->get_name()).value();
+  invocation.job.settings.goal = from_name<Goal>(name(invocation.command)).value_or(Goal::compare);
   for (std::string& baseline : invocation.job.baselines) baseline = std::string(trim(baseline));
   return invocation;
 }

@@ -3,16 +3,32 @@
 #include <optional>
 
 #include "judge/contest.hpp"
+#include "report/exports.hpp"
 
 namespace kassay {
 
-struct Invocation {
-  Job job;
+enum class Command { compare, check, task, gate, confirm, verify, report };
 
+constexpr auto names_of(Command /*tag*/) {
+  return names("compare", "check", "task", "gate", "confirm", "verify", "report");
+}
+
+struct Invocation {
+  Command command = Command::compare;
+  std::vector<std::string> words;
+  /// Its `record` is --out, for every command.
+  Job job;
+  /// A gate's two files.
+  std::string base;
+  std::string head;
+  /// The record that is read.
+  fs::path stored;
+  Format format = Format::html;
   bool json = false;
 };
 
-/// Absent if help or the version was asked for, and printed. Throws a UsageError.
-[[nodiscard]] std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
+/// The first word is the program. Absent if help or the version was asked for, and printed. Throws a
+/// UsageError.
+[[nodiscard]] std::optional<Invocation> parse_command_line(const std::vector<std::string>& words);
 
 }  // namespace kassay

@@ -81,7 +81,7 @@ Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildO
   const fs::path manifest = folder / (recipe + ".inputs");
   if (const auto listed = read_file(manifest)) {
     const auto key = content_key(recipe, lines_of(*listed));
-    if (key && fs::exists(folder / (*key + ".so"))) return {folder / (*key + ".so"), true};
+    if (key && fs::exists(folder / (*key + ".so"))) return {folder / (*key + ".so"), true, lines_of(*listed)};
   }
 
   const TemporaryFolder scratch(folder);
@@ -117,7 +117,7 @@ Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildO
   fs::rename(aside("arm.so"), library);
   write_file(aside("inputs"), fmt::format("{}\n", fmt::join(inputs, "\n")));
   fs::rename(aside("inputs"), manifest);
-  return {library, false};
+  return {library, false, inputs};
 }
 
 }  // namespace kassay

@@ -14,6 +14,8 @@ namespace kassay {
 struct Build {
   fs::path library;
   bool cached = false;
+  /// Every file that the build read.
+  std::vector<std::string> inputs;
 };
 
 /// $KASSAY_CACHE_DIR, or kassay's folder in the user's cache.

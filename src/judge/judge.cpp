@@ -6,6 +6,7 @@
 #include "judge/reproduce.hpp"
 #include "judge/task.hpp"
 #include "measure/measure.hpp"
+#include "process/interrupt.hpp"
 #include "qualify/qualify.hpp"
 
 namespace kassay {
@@ -19,6 +20,18 @@ void require_file(const fs::path& path, std::string_view what) {
                                                          : fmt::format("no such {} file", what)));
 }
 
+/// The case that was being timed is lost, since its last results have not been checked.
+void keep_first_cases(Contest& contest, std::size_t finished) {
+  Evidence& evidence = contest.evidence;
+  for (std::size_t i = finished; i < evidence.cases.size(); ++i)
+    evidence.unfinished_cases.push_back(evidence.cases[i].sizes.name);
+  evidence.cases.resize(finished);
+  contest.observe({"run.partial", Severity::warning,
+                   fmt::format("the run was interrupted, and these cases were not timed: {}",
+                               fmt::join(evidence.unfinished_cases, ", ")),
+                   "run it again"});
+}
+
 void run_problem(Contest& contest, const Job& job, const Progress& progress) {
   (is_python(job.problem) ? prepare_python : prepare_native)(contest, job, progress);
   (void)contest.roster.trusted();
@@ -26,9 +39,14 @@ void run_problem(Contest& contest, const Job& job, const Progress& progress) {
   Evidence& evidence = contest.evidence;
   const auto any_candidate = [&] { return !contest.roster.arms(Role::candidate).empty(); };
   const std::vector<Tolerance> tolerances = qualify(contest, job, progress);
-  for (std::size_t i = 0; job.settings.goal == Goal::compare && i < evidence.cases.size() && any_candidate();
+  for (std::size_t i = 0; job.settings.goal != Goal::check && i < evidence.cases.size() && any_candidate();
        ++i) {
-    evidence.cases[i].measurement = measure(contest, evidence.cases[i], tolerances[i], progress);
+    try {
+      evidence.cases[i].measurement = measure(contest, evidence.cases[i], tolerances[i], progress);
+    } catch (const Interrupted&) {
+      if (i == 0) throw;
+      keep_first_cases(contest, i);
+    }
   }
 }
 
@@ -42,6 +60,7 @@ Evidence run_job(const Job& job, const Progress& progress) {
   (job.settings.goal == Goal::task ? run_task : run_problem)(contest, job, progress);
 
   Evidence& evidence = contest.evidence;
+  evidence.provenance.directory = fs::current_path();
   evidence.device = contest.device->info();
   evidence.arms = contest.roster.evidence();
   evidence.seed = contest.secret.text();

@@ -11,6 +11,7 @@
 #include "compile/sanitizers.hpp"
 #include "device/cpu/host.hpp"
 #include "judge/contest.hpp"
+#include "judge/exhibits.hpp"
 #include "problem/variation.hpp"
 
 namespace kassay {
@@ -78,7 +79,7 @@ struct Official {
   fs::path source;
   DeviceId device;
   std::unique_ptr<Worker> worker;
-  std::future<Build> build;
+  std::shared_future<Build> build;
 };
 
 /// An oracle for the CPU also serves a GPU. A mask or a check works on the arms' own buffers.
@@ -99,6 +100,16 @@ std::vector<Official> choose_officials(const NativeProblem& problem, DeviceId de
   choose("mask", problem.masks, device);
   choose("check", problem.checks, device);
   return officials;
+}
+
+void exhibit(Contest& contest, const fs::path& source, const std::shared_future<Build>& build,
+             DeviceId device) {
+  exhibit_source(contest.evidence.provenance, source);
+  try {
+    exhibit_build(contest.evidence.provenance, source, build.get(), device.kind);
+  } catch (const ArmFailure&) {
+    return;  // it does not compile, which is reported when it is loaded
+  }
 }
 
 void appoint(Contest& contest, Official& official, Seconds timeout) {
@@ -169,6 +180,7 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
     throw UsageError(job.problem.string() +
                      ": this is a kernel; the problem comes first, and then the candidates");
   const NativeProblem problem = load_native_problem(job.problem);
+  exhibit_source(contest.evidence.provenance, job.problem);
   const DeviceId device = choose_device(job, problem);
   std::vector<Official> officials = choose_officials(problem, device);
   std::vector<fs::path> sources = choose_baselines(job, problem, device);
@@ -212,7 +224,7 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
         official.device.kind == device.kind ? toolchain : toolchain_for(describe_host(), {source}), source,
         oracle_options(problem, source));
   }
-  std::vector<std::future<Build>> builds;
+  std::vector<std::shared_future<Build>> builds;
   for (Entrant* entrant : entrants) {
     const BuildOptions options = options_for(*entrant, problem, job);
     const bool on_trial = entrant->facts.role == Role::candidate;
@@ -231,6 +243,10 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   }
   // All compilers end before any arm's code runs.
   for (const auto& build : builds) build.wait();
+  for (const Official& official : officials)
+    exhibit(contest, official.source, official.build, official.device);
+  for (const Entrant* arm : contest.roster.arms())
+    exhibit(contest, arm->facts.source, builds[arm->index()], device);
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   contest.await_candidates();
   for (std::size_t i = 0; i < entrants.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compile/build_cache.hpp"
+#include "judge/exhibits.hpp"
 #include "protocol/channel.hpp"
 
 namespace kassay {
@@ -65,6 +66,7 @@ PythonWorkers::PythonWorkers(Contest& contest, const Job& job, const Progress& p
     : contest_(&contest), job_(&job) {
   progress("importing PyTorch");
   contest.server = start_server();
+  exhibit_python(contest.evidence.provenance, job.problem);
   const bool has_gpu = (!job.device || job.device->kind == DeviceKind::cuda) && !why_no_gpu();
   const ServerFacts server = await_server(*contest.server, job.trusted_timeout());
   device_ = choose_device(contest, job, server, has_gpu);
@@ -75,6 +77,7 @@ PythonWorkers::PythonWorkers(Contest& contest, const Job& job, const Progress& p
 }
 
 Entrant& PythonWorkers::add(const ArmEvidence& arm) const {
+  if (is_python(arm.source)) exhibit_python(contest_->evidence.provenance, arm.source);
   return contest_->roster.add(arm, start_, device_, confinement_);
 }
 

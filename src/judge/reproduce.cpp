@@ -38,8 +38,7 @@ std::string command_to_reproduce(const Job& job, const Evidence& evidence, const
   if (arm.failed_case) add("--case", *arm.failed_case);
   if (arm.failed_case || failed_when_timed) add("--seed", evidence.seed);
 
-  for (std::string& word : words) word = shell_word(word);
-  return fmt::format("{}", fmt::join(words, " "));
+  return shell_line(words);
 }
 
 }  // namespace kassay

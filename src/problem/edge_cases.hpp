@@ -9,6 +9,8 @@ namespace kassay {
 
 enum class Duty { answer, answer_or_refuse };
 
+constexpr auto names_of(Duty /*tag*/) { return names("answer", "answer_or_refuse"); }
+
 /// A listed case, with other sizes or another kind of input.
 struct EdgeCase {
   std::string name;

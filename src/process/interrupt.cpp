@@ -17,12 +17,17 @@ void defer_interrupts() {
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 }
 
-void throw_if_interrupted() {
+std::optional<int> pending_interrupt() {
   sigset_t pending;
   sigpending(&pending);
   for (const int signal : signals) {
-    if (sigismember(&pending, signal) == 1) throw Interrupted(signal);
+    if (sigismember(&pending, signal) == 1) return signal;
   }
+  return std::nullopt;
+}
+
+void throw_if_interrupted() {
+  if (const auto signal = pending_interrupt()) throw Interrupted(*signal);
 }
 
 }  // namespace kassay

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 
 namespace kassay {
 
@@ -20,6 +21,7 @@ class Interrupted : public std::exception {
 /// Call before any thread starts.
 void defer_interrupts();
 
+[[nodiscard]] std::optional<int> pending_interrupt();
 void throw_if_interrupted();
 
 }  // namespace kassay

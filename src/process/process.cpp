@@ -14,6 +14,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "process/interrupt.hpp"
 
 namespace kassay {
@@ -92,6 +93,15 @@ Starter worker_program(std::vector<std::string> arguments, const std::vector<std
 Starter other_program(std::vector<std::string> command) {
   command.insert(command.begin(), "exec");
   return worker_program(std::move(command));
+}
+
+std::optional<std::string> run_to_file(std::vector<std::string> command, const fs::path& output) {
+  // The script is fixed, and takes every word as an argument.
+  command.insert(command.begin(), {"sh", "-c", R"(exec "$@" >"$0")", output});
+  Process tool(other_program(std::move(command)));
+  if (tool.wait_for_end(std::chrono::minutes(10)) == Process::Event::ended && tool.succeeded())
+    return std::nullopt;
+  return std::string(trim(tool.last_output()));
 }
 
 Process::Process(const Starter& start, const std::optional<Confinement>& confinement)

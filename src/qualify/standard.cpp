@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "base/errors.hpp"
@@ -157,13 +158,14 @@ std::vector<OutputError> Standard::check(const Results& results) const {
     const Limits& limits = tolerance_[i];
     const Deviation deviation = measure(against_expected(i, results[i], limits));
     if (!admits(i, results[i], deviation)) throw ArmFailure(mismatch(i, for_rule(i, results[i]), limits));
-    errors.push_back({.output = outputs_[i].name,
-                      .rms = rms_of(deviation, outputs_[i].elements()),
-                      .rms_limit = limits.rms,
-                      .worst = deviation.worst,
-                      .worst_limit = limits.worst,
-                      .largest = deviation.largest,
-                      .rule = rules_[i] ? std::optional(describe(*rules_[i])) : std::nullopt});
+    errors.push_back(
+        {.output = outputs_[i].name,
+         .rms = std::min(rms_of(deviation, outputs_[i].elements()), DBL_MAX),
+         .rms_limit = limits.rms,
+         .worst = std::min(deviation.worst, DBL_MAX),  // infinite where an override passes beside zeros
+         .worst_limit = limits.worst,
+         .largest = deviation.largest,
+         .rule = rules_[i] ? std::optional(describe(*rules_[i])) : std::nullopt});
   }
   return errors;
 }

@@ -1,6 +1,7 @@
 #include "qualify/tolerance.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace kassay {
@@ -78,7 +79,7 @@ Limits floor_limits(const Tensor& output, const Case& sizes, const Deviation& va
 }
 
 Limits room_for(const Deviation& honest, std::size_t elements) {
-  return {.rms = 3 * rms_of(honest, elements), .worst = 2 * 3 * honest.worst};
+  return {.rms = 3 * rms_of(honest, elements), .worst = std::min(2 * 3 * honest.worst, DBL_MAX)};
 }
 
 bool shows_a_step(const Deviation& change, const Case& sizes) {

@@ -6,44 +6,13 @@
 
 #include "base/digest.hpp"
 #include "base/errors.hpp"
+#include "record/csv.hpp"
+#include "record/evidence_json.hpp"
+#include "record/result_json.hpp"
+#include "report/terminal.hpp"
 
 namespace kassay {
 namespace {
-
-/// Quoted, and kept from being read as a formula by a spreadsheet.
-std::string csv_text(std::string_view text) {
-  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
-
-std::string samples_csv(const Evidence& evidence) {
-  std::string csv = "case,phase,round,turn,role,arm,draw,time_ns,gate_expired,activities,turn_ns\n";
-  for (const CaseEvidence& facts : evidence.cases) {
-    if (!facts.measurement) continue;
-    for (const Sample& sample : facts.measurement->samples) {
-      const ArmEvidence& arm = evidence.arms[sample.arm];
-      fmt::format_to(std::back_inserter(csv), "{},{},{},{},{},{},{},{},{:d},{},{}\n",
-                     csv_text(facts.sizes.name), name(sample.phase), sample.round, sample.turn,
-                     name(arm.role), csv_text(arm.name), sample.draw, sample.time.count(),
-                     sample.gate_expired, sample.activities ? std::to_string(*sample.activities) : "",
-                     sample.turn_time.count());
-    }
-  }
-  return csv;
-}
-
-std::string scores_csv(const Evidence& evidence) {
-  std::string csv = "role,arm,example,score\n";
-  for (std::size_t arm = 0; arm < evidence.arms.size(); ++arm) {
-    std::size_t example = 0;
-    for (const double score : evidence.task->scores[arm]) {
-      fmt::format_to(std::back_inserter(csv), "{},{},{},{}\n", name(evidence.arms[arm].role),
-                     csv_text(evidence.arms[arm].name), example++, score);
-    }
-  }
-  return csv;
-}
 
 /// Without a trailing slash, so that it has a parent.
 fs::path folder_path(const fs::path& record) {
@@ -80,16 +49,26 @@ void require_free_record_path(const fs::path& record) {
   }
 }
 
-void write_record(const fs::path& record, const Evidence& evidence, std::string_view result_json,
-                  std::string_view report) {
+void write_record(const fs::path& record, const Evidence& evidence,
+                  const std::vector<CandidateResult>& candidates) {
   const fs::path target = folder_path(record);
   const TemporaryFolder aside(target.parent_path());
   const fs::path folder = aside.path() / "record";  // made with the user's umask, unlike its parent
-  fs::create_directory(folder);
-  write_file(folder / "result.json", result_json);
-  write_file(folder / "report.txt", report);
-  write_file(folder / "samples.csv", samples_csv(evidence));
-  if (evidence.task) write_file(folder / "scores.csv", scores_csv(evidence));
+  std::map<std::string, std::string> hashes;
+  const auto store = [&](const std::string& file, std::string_view bytes) {
+    fs::create_directories((folder / file).parent_path());
+    write_file(folder / file, bytes);
+    hashes[file] = sha256(bytes);
+  };
+  store("result.json", result_json(evidence, candidates, record));
+  store("report.txt", terminal_report(evidence, candidates, record, Colour::none));
+  store("evidence.json", evidence_json(evidence));
+  store("samples.csv", samples_csv(evidence));
+  if (evidence.task) store("scores.csv", scores_csv(evidence));
+  for (const Exhibit& exhibit : evidence.provenance.exhibits) {
+    if (exhibit.stored_as) store(*exhibit.stored_as, exhibit.bytes);
+  }
+  write_file(folder / "manifest.json", manifest_json(record_format, hashes));
   fs::rename(folder, target);
 }
 

@@ -3,10 +3,12 @@
 
 #include <string_view>
 
-#include "analyse/evidence.hpp"
+#include "analyse/result.hpp"
 #include "base/files.hpp"
 
 namespace kassay {
+
+constexpr int record_format = 1;
 
 /// A new name under ./kassay-records.
 [[nodiscard]] fs::path default_record_path(const fs::path& problem);
@@ -15,7 +17,7 @@ namespace kassay {
 void require_free_record_path(const fs::path& record);
 
 /// The folder appears whole, and never replaces one that holds anything.
-void write_record(const fs::path& record, const Evidence& evidence, std::string_view result_json,
-                  std::string_view report);
+void write_record(const fs::path& record, const Evidence& evidence,
+                  const std::vector<CandidateResult>& candidates);
 
 }  // namespace kassay

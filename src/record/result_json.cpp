@@ -1,5 +1,6 @@
 #include "record/result_json.hpp"
 
+#include "analyse/gate.hpp"
 #include "base/json.hpp"
 
 namespace kassay {
@@ -124,6 +125,7 @@ Json candidate_json(const Evidence& evidence, const CandidateResult& candidate) 
                {"reproduce", evidence.arms[candidate.arm].reproduce},
                {"cases", cases},
                {"edge_cases", edge_cases}});
+  if (evidence.settings.goal == Goal::gate) json["gate"] = gate_outcome(evidence, candidate);
   if (const auto& found = candidate.accuracy) {
     json["accuracy"] = {
         {"metric", evidence.task->metric},
@@ -177,9 +179,38 @@ std::string result_json(const Evidence& evidence, const std::vector<CandidateRes
                      {"toolchain", {{"version", evidence.toolchain}, {"flags", evidence.flags}}},
                      {"settings", settings_json(evidence.settings)},
                      {"precision", evidence.precision},
+                     {"partial", !evidence.unfinished_cases.empty()},
                      {"seed", evidence.seed},
                      {"record", record.string()}};
   return dump(json, 2) + "\n";
+}
+
+std::string confirmation_json(const std::vector<Confirmation>& candidates, const fs::path& folder) {
+  Json results = Json::array();
+  for (const Confirmation& candidate : candidates) {
+    Json cases = Json::array();
+    for (const CaseConfirmation& one : candidate.cases) {
+      Json elsewhere = Json::object();
+      for (const auto& [condition, verdict] : one.elsewhere) elsewhere[condition] = verdict;
+      cases.push_back(
+          {{"name", one.name}, {"verdict", one.verdict}, {"speedup", one.speedup}, {"elsewhere", elsewhere}});
+    }
+    results.push_back({{"name", candidate.name},
+                       {"verdict", candidate.verdict},
+                       {"speedup", candidate.speedup},
+                       {"decision", candidate.decision.empty() ? Json() : Json(candidate.decision)},
+                       {"findings", candidate.findings},
+                       {"cases", cases}});
+  }
+  return dump({{"schema", schema}, {"candidates", results}, {"record", folder.string()}}, 2) + "\n";
+}
+
+std::string verification_json(const std::vector<std::string>& faults) {
+  return dump({{"schema", schema}, {"consistent", faults.empty()}, {"faults", faults}}, 2) + "\n";
+}
+
+std::string manifest_json(int format, const std::map<std::string, std::string>& hashes) {
+  return dump({{"kassay_record", format}, {"sha256", hashes}}, 2) + "\n";
 }
 
 std::string error_json(std::string_view message) {

@@ -7,20 +7,13 @@
 #include <cmath>
 #include <set>
 
+#include "analyse/gate.hpp"
 #include "base/text.hpp"
 #include "report/checks.hpp"
 #include "report/columns.hpp"
 
 namespace kassay {
 namespace {
-
-/// The bounds are rounded outwards, so that the printed interval claims no more than the real one.
-std::string format_speedup(const Speedup& speedup) {
-  const int decimals = speedup.estimate < 10 ? 3 : 1;
-  const double unit = std::pow(10, decimals);
-  return fmt::format("{1:.{0}f}× [{2:.{0}f}, {3:.{0}f}]", decimals, speedup.estimate,
-                     std::floor(speedup.low * unit) / unit, std::ceil(speedup.high * unit) / unit);
-}
 
 std::string format_testimony(const Testimony& testimony) {
   return fmt::format("≥ {:.2f}×", std::floor(100 * testimony.speedup.low) / 100);
@@ -34,10 +27,24 @@ std::string format_finding(const Finding& finding) {
                      finding.remedy);
 }
 
-std::string headline(const Evidence& evidence, const CandidateResult& candidate, Colour colour) {
-  std::string verdict(name(candidate.verdict));
-  std::ranges::transform(verdict, verdict.begin(),
+std::string shouted(std::string_view word) {
+  std::string text(word);
+  std::ranges::transform(text, text.begin(),
                          [](char letter) { return static_cast<char>(letter - 'a' + 'A'); });
+  return text;
+}
+
+std::string gate_line(const Evidence& evidence, const CandidateResult& head) {
+  const GateOutcome outcome = gate_outcome(evidence, head);
+  std::string_view reason = outcome == GateOutcome::passed ? "no case is" : "a case may be";
+  if (outcome == GateOutcome::failed) reason = "a case is";
+  if (head.verdict == Verdict::rejected) return "Gate FAILED: the head is rejected.\n";
+  return fmt::format("Gate {}: {} slower by more than {:g}%.\n", shouted(name(outcome)), reason,
+                     100 * evidence.settings.margin);
+}
+
+std::string headline(const Evidence& evidence, const CandidateResult& candidate, Colour colour) {
+  std::string verdict = shouted(name(candidate.verdict));
   if (colour == Colour::ansi) {
     int hue = 33;
     if (candidate.verdict == Verdict::faster || candidate.verdict == Verdict::qualified) hue = 32;
@@ -80,16 +87,6 @@ std::string times_table(const Evidence& evidence, const CandidateResult& candida
   return in_columns(rows);
 }
 
-std::string accuracy_line(const Evidence& evidence, const CandidateResult& candidate) {
-  const Accuracy& found = candidate.accuracy.value();
-  return fmt::format("{}  The {} goes from {:.5g} to {:.5g}: {:.2f}% worse [{:.2f}%, {:.2f}%]{}.\n",
-                     candidate.cases.empty() ? "" : "\n", name(evidence.task->metric), found.baseline,
-                     found.candidate, 100 * found.worse, 100 * found.worse_low, 100 * found.worse_high,
-                     candidate.is_within_budget
-                         ? fmt::format(", within the budget of {:g}%", 100 * evidence.settings.max_worse)
-                         : "");
-}
-
 std::string describe_timing(const TurnPlan& plan) {
   if (plan.timer == Timer::host) return "call time by the host's clock";
   return fmt::format("{} launches, {} device time by {}", name(plan.launch),
@@ -97,7 +94,16 @@ std::string describe_timing(const TurnPlan& plan) {
          ", unwitnessed";
 }
 
-std::string conditions(const Evidence& evidence) {
+}  // namespace
+
+std::string format_speedup(const Speedup& speedup) {
+  const int decimals = speedup.estimate < 10 ? 3 : 1;
+  const double unit = std::pow(10, decimals);
+  return fmt::format("{1:.{0}f}× [{2:.{0}f}, {3:.{0}f}]", decimals, speedup.estimate,
+                     std::floor(speedup.low * unit) / unit, std::ceil(speedup.high * unit) / unit);
+}
+
+std::string describe_conditions(const Evidence& evidence) {
   std::set<std::string> timings;
   std::size_t calls = 0;
   for (const CaseEvidence& facts : evidence.cases) {
@@ -121,18 +127,51 @@ std::string conditions(const Evidence& evidence) {
       100 * (1 - Settings::alpha), 100 * evidence.settings.margin, calls);
 }
 
-}  // namespace
+std::string describe_accuracy(const Evidence& evidence, const CandidateResult& candidate) {
+  const Accuracy& found = candidate.accuracy.value();
+  return fmt::format("The {} goes from {:.5g} to {:.5g}: {:.2f}% worse [{:.2f}%, {:.2f}%]{}.",
+                     name(evidence.task->metric), found.baseline, found.candidate, 100 * found.worse,
+                     100 * found.worse_low, 100 * found.worse_high,
+                     candidate.is_within_budget
+                         ? fmt::format(", within the budget of {:g}%", 100 * evidence.settings.max_worse)
+                         : "");
+}
+
+std::string confirmation_report(const std::vector<Confirmation>& candidates, const fs::path& folder) {
+  std::string report;
+  for (const Confirmation& candidate : candidates) {
+    report += fmt::format("{}: {}{}\n", one_line(candidate.name), shouted(name(candidate.verdict)),
+                          candidate.speedup
+                              ? fmt::format(", {} across fresh processes", format_speedup(*candidate.speedup))
+                              : "");
+    std::vector<Row> rows;
+    for (const CaseConfirmation& one : candidate.cases) {
+      if (rows.empty()) rows.push_back({"case", "speedup", "as recorded"});
+      rows.push_back({one_line(one.name), format_speedup(one.speedup), std::string(name(one.verdict))});
+      for (const auto& [condition, verdict] : one.elsewhere) {
+        if (rows.size() == 2) rows.front().push_back(condition);
+        rows.back().emplace_back(name(verdict));
+      }
+    }
+    if (!rows.empty()) report += fmt::format("\n{}\n  {}\n", in_columns(rows), one_line(candidate.decision));
+    for (const Finding& finding : candidate.findings) report += format_finding(finding);
+    report += '\n';
+  }
+  return fmt::format("{}Records of the runs: {}\n", report, one_line(folder.string()));
+}
 
 std::string terminal_report(const Evidence& evidence, const std::vector<CandidateResult>& candidates,
                             const fs::path& record, Colour colour) {
-  std::string report;
+  std::string report = evidence.settings.goal == Goal::gate ? gate_line(evidence, candidates.front()) : "";
   for (const CandidateResult& candidate : candidates) report += headline(evidence, candidate, colour);
   for (const CandidateResult& candidate : candidates) {
     report += '\n';
     if (candidates.size() > 1) report += one_line(evidence.arms[candidate.arm].name) + '\n';
     if (candidate.verdict == Verdict::qualified) report += errors_table(evidence, candidate.arm);
     if (!candidate.cases.empty()) report += times_table(evidence, candidate);
-    if (candidate.accuracy) report += accuracy_line(evidence, candidate);
+    if (candidate.accuracy)
+      report += fmt::format("{}  {}\n", candidate.cases.empty() ? "" : "\n",
+                            describe_accuracy(evidence, candidate));
     if (!evidence.task && candidate.verdict != Verdict::rejected)
       report += fmt::format("\n{}{}", checks_summary(evidence, candidate.arm),
                             candidate.findings.empty() ? "" : "\n");
@@ -143,7 +182,7 @@ std::string terminal_report(const Evidence& evidence, const std::vector<Candidat
   }
   if (!evidence.findings.empty()) report += "\nAbout this run\n";
   for (const Finding& finding : evidence.findings) report += format_finding(finding);
-  return fmt::format("{}\n{}Record: {}\n", report, conditions(evidence), one_line(record.string()));
+  return fmt::format("{}\n{}Record: {}\n", report, describe_conditions(evidence), one_line(record.string()));
 }
 
 }  // namespace kassay

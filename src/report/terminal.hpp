@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyse/result.hpp"
+#include "analyse/confirmation.hpp"
 #include "base/files.hpp"
 
 namespace kassay {
@@ -11,5 +11,15 @@ enum class Colour { none, ansi };
 [[nodiscard]] std::string terminal_report(const Evidence& evidence,
                                           const std::vector<CandidateResult>& candidates,
                                           const fs::path& record, Colour colour);
+
+[[nodiscard]] std::string confirmation_report(const std::vector<Confirmation>& candidates,
+                                              const fs::path& folder);
+
+// Phrases that the other formats share.
+
+/// The bounds are rounded outwards, so that the printed interval claims no more than the real one.
+[[nodiscard]] std::string format_speedup(const Speedup& speedup);
+[[nodiscard]] std::string describe_conditions(const Evidence& evidence);
+[[nodiscard]] std::string describe_accuracy(const Evidence& evidence, const CandidateResult& candidate);
 
 }  // namespace kassay

@@ -1,11 +1,12 @@
 """No process outlives a run, however the run ends."""
 
+import json
 import signal
 import subprocess
 
 import pytest
-from project import RIGHT
-from running import KASSAY, processes_in, wait_until
+from project import CALLS_TO_QUALIFY, RIGHT, spin
+from running import KASSAY, QUICK, kassay, processes_in, wait_until
 
 DAEMON = "if (calls == 1 && fork() == 0) { setsid(); if (fork() != 0) _exit(0); sleep(120); _exit(0); }"
 
@@ -46,6 +47,25 @@ def test_a_signal_to_the_judge_ends_every_worker(project, shared_file, stop, the
         assert code == 128 + stop
         assert processes_in(project.folder) == []
     assert not (project.folder / "kassay-records").exists()
+
+
+def test_ctrl_c_keeps_the_cases_that_were_timed_and_marks_the_record_as_partial(cpu_project, shared_file):
+    cpu_project.define(sizes=(100, 200), baselines={"baseline": RIGHT + spin(1000)})
+    stalling = f"""static Index in_second_case = 0;
+      if (n == 200 && ++in_second_case > {CALLS_TO_QUALIFY}) {{
+        (void)!write(open("{shared_file}", O_WRONLY), "started", 7);
+        sleep(100);
+      }}"""
+    command = [KASSAY, "compare", "problem.toml", cpu_project.kernel("candidate", RIGHT + stalling), *QUICK, "--json"]
+    with subprocess.Popen([*command, "--out", "record"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as judge:
+        wait_until(shared_file.read_text)
+        judge.send_signal(signal.SIGINT)
+        result = json.loads(judge.communicate()[0])
+    assert (judge.returncode, result["partial"]) == (128 + signal.SIGINT, True)
+    candidate = result["candidates"][0]
+    assert candidate["verdict"] == "inconclusive"
+    assert [(case["name"], case["verdict"]) for case in candidate["cases"]] == [("n=100", "faster")]
+    assert kassay("verify", "record").code == 0
 
 
 def test_killing_the_judge_ends_a_compiler_and_its_children(cpu_project):

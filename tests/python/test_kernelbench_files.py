@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import QUICK, processes_in
+from running import QUICK, kassay, processes_in
 from solutions import run, write
 
 PROBLEM = """
@@ -175,6 +175,9 @@ def test_the_triton_example_rejects_its_broken_variants(examples, device):
     assert list(result.verdicts.values()) == ["qualified", "rejected", "rejected"], result
     outcomes = [one["outcome"] for one in result.candidate("fused.py")["edge_cases"]]
     assert (outcomes.count("passed"), outcomes.count("refused"), len(outcomes)) == (35, 5, 40)
+    record = Path(result.result["record"])
+    assert len(list(record.glob("sources/*.py"))) == 4
+    assert kassay("verify", record).code == 0
     assert "never written" in result.finding("output.wrong", "dropped_tail.py")["remedy"]
 
 

@@ -255,7 +255,7 @@ def test_a_baseline_that_cannot_be_built_for_a_generated_size_stays_in_the_run()
     picky = write("picky.py", "def ModelNew():\n    assert n == 16\n    return Model()")
     result = run("check", write("problem.py", problem), write("same.py", "ModelNew = Model"), "--baselines", picky)
     assert result.result["baselines"][0]["qualified"], result
-    assert [one["outcome"] for one in result.candidate()["edge_cases"]] == ["passed"] * 3
+    assert [one["outcome"] for one in result.candidate()["edge_cases"]] == ["passed"] * 4
 
 
 @pytest.mark.parametrize(

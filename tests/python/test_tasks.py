@@ -5,6 +5,7 @@ import statistics
 from pathlib import Path
 
 import pytest
+from running import kassay
 from solutions import run, write
 
 TASK = """
@@ -49,6 +50,7 @@ def test_an_approximation_within_the_budget_gets_its_speedup_and_a_coarse_one_is
     with (Path(result.result["record"]) / "scores.csv").open() as file:
         scores = [float(row["score"]) for row in csv.DictReader(file) if row["arm"] == "close.py"]
     assert (len(scores), statistics.mean(scores)) == (60, pytest.approx(accuracy["candidate"]))
+    assert kassay("verify", result.result["record"]).code == 0
 
 
 def test_too_few_examples_to_decide_exit_4():

@@ -1,7 +1,11 @@
 // Claims that the statistics support, and that are withheld all the same.
 #include <gtest/gtest.h>
 
-#include "analyse/result.hpp"
+#include <cmath>
+#include <random>
+
+#include "analyse/confirmation.hpp"
+#include "analyse/gate.hpp"
 
 namespace kassay {
 namespace {
@@ -66,6 +70,31 @@ TEST(Analyse, AWinOnTheDeviceThatLosesPerCallSaysSo) {
   EXPECT_EQ(result.verdict, Verdict::faster);
   EXPECT_EQ(result.findings.at(0).code, "timing.call_time_disagrees");
   EXPECT_EQ(result.decision, "Use it where launch cost is hidden, and eager elsewhere, for this case.");
+}
+
+TEST(Gate, PassesOnlyWhereNoCaseCanBeSlowerByMoreThanTheMargin) {
+  const auto outcome = [](double head_ns) { return gate_outcome({}, judged({3600, 2}, {head_ns, 2})); };
+  EXPECT_EQ(outcome(3400), GateOutcome::passed);  // which is no win, being within the process floor
+  EXPECT_EQ(outcome(3630), GateOutcome::passed);
+  EXPECT_EQ(outcome(3800), GateOutcome::undecided);
+  EXPECT_EQ(outcome(4000), GateOutcome::failed);
+}
+
+TEST(Confirmation, AllLooksTogetherMissTheMedianInUnderOneRunOfTwenty) {
+  std::mt19937_64 random(1);
+  std::lognormal_distribution<double> speedup(0, 0.02);
+  int misses = 0;
+  for (int run = 0; run < 4000; ++run) {
+    std::vector<double> speedups;
+    bool missed = false;
+    for (const std::size_t look : confirmation_looks) {
+      while (speedups.size() < look) speedups.push_back(speedup(random));
+      missed |= decide(across_runs(speedups).interval(), 0) != Verdict::inconclusive;
+    }
+    misses += missed ? 1 : 0;
+  }
+  EXPECT_GT(misses, 0);
+  EXPECT_LT(misses, 200);
 }
 
 }  // namespace
