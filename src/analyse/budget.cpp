@@ -16,7 +16,7 @@ void hold_to_budget(const Evidence& evidence, CandidateResult& candidate) {
   if (candidate.is_within_budget) return;
 
   const std::string observed =
-      fmt::format("its {} is {:.3g}% to {:.3g}% worse, and the budget is {:g}%", name(task.metric),
+      fmt::format("its {} is {:.2f}% to {:.2f}% worse, and the budget is {:g}%", name(task.metric),
                   100 * found.worse_low, 100 * found.worse_high, 100 * budget);
   candidate.decision.clear();
   if (found.worse_low <= budget) {

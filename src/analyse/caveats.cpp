@@ -35,15 +35,16 @@ Finding totals_disagree(const CaseEvidence& facts, const Comparison& comparison)
 
 Finding not_witnessed(const CaseEvidence& facts, const CaseResult& result) {
   const Speedup& seen = result.testimony->speedup;
-  const bool is_noise = result.testimony->finds == Testimony::Finds::too_noisy;
+  const bool is_noise = result.testimony->finds != Testimony::Finds::smaller_saving;
   return {is_noise ? "timing.unwitnessed" : "timing.witness_disagrees",
           is_noise ? Severity::note : Severity::warning,
           fmt::format(
               "{}: its worker reads {:.3f}×, but the judge's own clock shows {:.3f}× to {:.3f}× for calls "
               "that run back to back",
               facts.sizes.name, result.comparison.speedup.estimate, seen.low, seen.high),
-          is_noise ? "time it for longer, or time a larger case"
-                   : "look for work that is done outside the call; or else the win needs this cache state"};
+          is_noise
+              ? "the hand-over between processes hides a saving that small: time a larger case, or for longer"
+              : "look for work that is done outside the call; or else the win needs this cache state"};
 }
 
 Finding why_inconclusive(const Evidence& evidence, const CaseResult& result) {

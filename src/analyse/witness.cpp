@@ -42,7 +42,8 @@ std::optional<Testimony> against(const Timings& timings, std::size_t candidate, 
   Testimony testimony{{speedup(median(savings)), speedup(saving->low), speedup(saving->high)},
                       (saving->high - saving->low + hand_over_spread * hand_over) / claimed};
   if (saving->high <= needed) {
-    testimony.finds = Testimony::Finds::no_saving;
+    const bool falls_short = saving->high + hand_over_spread * hand_over < (time - claimed) / 2;
+    testimony.finds = falls_short ? Testimony::Finds::smaller_saving : Testimony::Finds::too_small;
   } else if (time - saving->high - hand_over >
              2 * claimed) {  // a batch meets other caches, so this is lenient
     testimony.finds = Testimony::Finds::smaller_saving;
@@ -70,10 +71,9 @@ std::optional<Testimony> testify(const Timings& timings, std::size_t candidate,
 
 std::optional<Batch> contradicted_reading(const Timings& timings, std::size_t candidate, std::size_t trusted,
                                           unsigned cores) {
-  std::vector<Batch> batches = timings.batches(candidate);
+  const std::vector<Batch>& batches = timings.batches(candidate);
   if (batches.empty()) return std::nullopt;
-  const std::size_t longest = std::ranges::max(batches, {}, &Batch::calls).calls;
-  std::erase_if(batches, [&](const Batch& batch) { return 2 * batch.calls <= longest; });
+
   // An arm with a thread on every core takes longer to thaw and to freeze than the trusted one may.
   const double allowed = 3 * typical(timings.batches(trusted), hand_over_of) + 200'000 + 20'000.0 * cores;
   const Batch least = std::ranges::min(batches, {}, hand_over_of);

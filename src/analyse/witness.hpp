@@ -10,7 +10,14 @@
 namespace kassay {
 
 struct Testimony {
-  enum class Finds { saving, no_saving, smaller_saving, too_noisy };
+  enum class Finds {
+    saving,
+    /// Far less than the candidate claims.
+    smaller_saving,
+    /// Nothing against the claim, but a saving that small could be the hand-over's.
+    too_small,
+    too_noisy,
+  };
 
   /// The baseline's own reading of a batch, over that less the saving. What a worker does between the calls
   /// is in both, and draws this towards 1.
@@ -25,7 +32,7 @@ struct Testimony {
                                                std::span<const std::size_t> baselines,
                                                const Criteria& criteria);
 
-/// The least time that one of the candidate's batches took beyond its reading, if every long one took clearly
+/// The least time that one of the candidate's batches took beyond its reading, if every one took clearly
 /// more than a trusted worker's hand-over. Noise only ever adds to a hand-over, so the least is safe to
 /// accuse on.
 [[nodiscard]] std::optional<Batch> contradicted_reading(const Timings& timings, std::size_t candidate,

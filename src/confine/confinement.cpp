@@ -27,7 +27,12 @@ namespace {
 void redirect_caches(const Confinement& confinement) {
   if (const auto home = environment("HOME")) {
     setenv("PYTHONUSERBASE", (*home + "/.local").c_str(), /*replace=*/0);  // packages stay where they are
+    // So do pretrained models, which a problem's code loads in the candidate's worker too.
+    const std::string cache = environment("XDG_CACHE_HOME").value_or(*home + "/.cache");
+    setenv("HF_HUB_CACHE", (environment("HF_HOME").value_or(cache + "/huggingface") + "/hub").c_str(), 0);
+    setenv("TORCH_HOME", (cache + "/torch").c_str(), 0);
   }
+  setenv("HF_HUB_OFFLINE", "1", 1);  // or it would retry the network for a minute first
   for (const char* variable : {"TMPDIR", "TMP", "TEMP", "CCACHE_TEMPDIR"}) {
     setenv(variable, confinement.scratch.c_str(), 1);
   }

@@ -51,7 +51,8 @@ std::size_t Relay::ring_bytes(const Roster& roster, const Case& sizes, std::size
 const Standings& Relay::play_round(Phase phase, const TurnPlan& plan) {
   if (phase != phase_) start_phase(phase);
   TurnPlan turn = plan;
-  turn.calls = turn_length(plan.calls, random_);
+  if (phase != Phase::witness)
+    turn.calls = turn_length(plan.calls, random_);  // a batch has to outweigh its hand-over
   for (const std::size_t lane : mirrored_order(lanes_.size(), random_)) play_turn(lanes_[lane], turn);
   ++round_;
   retire_rejected();

@@ -27,7 +27,7 @@ void reject_liars(Contest& contest, const Case& sizes, const Timings& timings) {
     candidate->attempt(sizes.name, [&](Worker& /*worker*/) {
       throw ArmFailure(
           {"timing.contradicted", Severity::error,
-           fmt::format("its worker reads less time than passes on the judge's clock, in every long "
+           fmt::format("its worker reads less time than passes on the judge's clock, in every "
                        "batch; at best {} for a batch that took {}",
                        format_time(batch->claimed), format_time(batch->witnessed)),
            "finish all work before the call returns, and leave the worker's clock and replies alone"});

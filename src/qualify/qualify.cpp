@@ -71,7 +71,7 @@ void note_failure(ArmEvidence& rejected, const std::vector<Step>& steps, std::si
   if (steps.size() == 1 || steps[failed].sizes.variation) return;
   std::string& observed = rejected.findings.back().observed;
   if (failed == 0) {
-    observed += "\nThat is the smallest case.";
+    observed += "\nThat is the smallest case that was tried.";
   } else {
     observed += fmt::format("\nThat is the smallest case that fails: {} smaller passed, up to {}.", failed,
                             steps[failed - 1].sizes.name);

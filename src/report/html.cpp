@@ -19,7 +19,7 @@ constexpr std::string_view head = R"(<!DOCTYPE html>
   --good: #176f35; --bad: #b8232c; --open: #8a5a00; --own: #0a63c9; --rival: #c2571a }
 @media (prefers-color-scheme: dark) { :root { --ink: #e4e8ec; --dim: #9aa4af; --page: #14171b; --rule: #3a414a;
   --good: #5ccb7a; --bad: #ff8a85; --open: #e3b341; --own: #6cb0ff; --rival: #f5a15c } }
-body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--page); max-width: 60rem;
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--page); max-width: 66rem;
   margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }
 h1 { font-size: 1.5rem } h2 { font-size: 1.2rem; border-top: 1px solid var(--rule); padding-top: 1rem; margin-top: 2rem }
 h3 { font-size: 1rem; margin: 1.2rem 0 .3rem } .dim, th { color: var(--dim) } .lead { font-size: 1.1rem; margin: .6rem 0 }

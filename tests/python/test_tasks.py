@@ -1,6 +1,7 @@
 """kassay task, on a small classifier."""
 
 import csv
+import os
 import statistics
 from pathlib import Path
 
@@ -72,3 +73,13 @@ def test_a_fault_in_the_task_exits_2(old, new, message):
     result = run("task", write("task.py", TASK.replace(old, new)), replacing("close", CLOSE))
     assert result.code == 2
     assert message in result.stderr
+
+
+def test_a_confined_candidate_finds_the_models_that_the_task_downloaded(tmp_path):
+    """As the Hugging Face library looks for them."""
+    (tmp_path / "models" / "hub").mkdir(parents=True)
+    (tmp_path / "models" / "hub" / "weights").touch()
+    finding = "import os\nopen(os.environ['HF_HUB_CACHE'] + '/weights')\nos.environ['HF_HUB_OFFLINE']\napply = print"
+    env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    task = write("task.py", TASK.replace("range(60)", "range(30)"))
+    assert run("task", task, write("finding.py", finding), env=env | {"HF_HOME": str(tmp_path / "models")}).code == 0
