@@ -184,7 +184,8 @@ TEST_P(Confined, ItEndsOnPassingACap) {
     return outcome([&] { code(), pause(); });
   };
   const auto fill = [] {
-    DEMAND(mmap(nullptr, 128 << 20, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
+    DEMAND(mmap(nullptr, 128 << 20, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) !=
+           MAP_FAILED);
   };
   EXPECT_EQ(within(&Caps::processes, 3, [] { fork(), fork(); }), "ran more than 3 processes");
   EXPECT_EQ(within(&Caps::threads, 1, [] { std::thread(pause).detach(); }), "ran more than 1 threads");
@@ -194,16 +195,17 @@ TEST_P(Confined, ItEndsOnPassingACap) {
 
 TEST_P(Confined, ReservedAddressesAndPagesSharedWithChildrenAreNoExcess) {
   confinement.caps.memory_bytes = 200 << 20;
-  Process process(running([] {
-                    constexpr int private_memory = MAP_PRIVATE | MAP_ANONYMOUS;
-                    DEMAND(mmap(nullptr, 1UL << 40U, PROT_NONE, private_memory, -1, 0) != MAP_FAILED);
-                    DEMAND(mmap(nullptr, 64 << 20, PROT_WRITE, private_memory | MAP_POPULATE, -1, 0) != MAP_FAILED);
-                    for (int child = 0; child < 4; ++child) {
-                      if (fork() == 0) pause();
-                    }
-                    announce(getpid()), pause();
-                  }),
-                  confinement);
+  Process process(
+      running([] {
+        constexpr int private_memory = MAP_PRIVATE | MAP_ANONYMOUS;
+        DEMAND(mmap(nullptr, 1UL << 40U, PROT_NONE, private_memory, -1, 0) != MAP_FAILED);
+        DEMAND(mmap(nullptr, 64 << 20, PROT_WRITE, private_memory | MAP_POPULATE, -1, 0) != MAP_FAILED);
+        for (int child = 0; child < 4; ++child) {
+          if (fork() == 0) pause();
+        }
+        announce(getpid()), pause();
+      }),
+      confinement);
   const pid_t group = announced(process);
   EXPECT_EQ(find_excess(confinement.caps, group), std::nullopt);
   confinement.caps.memory_bytes = 60 << 20;
