@@ -94,6 +94,23 @@ std::string describe_timing(const TurnPlan& plan) {
          ", unwitnessed";
 }
 
+std::string details(const Evidence& evidence, const CandidateResult& candidate) {
+  std::string report;
+  if (candidate.verdict == Verdict::qualified) report += errors_table(evidence, candidate.arm);
+  if (!candidate.cases.empty()) report += times_table(evidence, candidate);
+  if (candidate.accuracy)
+    report +=
+        fmt::format("{}  {}\n", candidate.cases.empty() ? "" : "\n", describe_accuracy(evidence, candidate));
+  if (!evidence.task && candidate.verdict != Verdict::rejected)
+    report += fmt::format("\n{}{}", checks_summary(evidence, candidate.arm),
+                          candidate.findings.empty() ? "" : "\n");
+  for (const Finding& finding : candidate.findings) report += format_finding(finding);
+  if (const auto& command = evidence.arms[candidate.arm].reproduce)
+    report += fmt::format("  To reproduce: {}\n", one_line(*command));
+  if (candidate.cases.size() > 1) report += fmt::format("\n  {}\n", one_line(candidate.decision));
+  return report;
+}
+
 }  // namespace
 
 std::string format_speedup(const Speedup& speedup) {
@@ -167,18 +184,7 @@ std::string terminal_report(const Evidence& evidence, const std::vector<Candidat
   for (const CandidateResult& candidate : candidates) {
     report += '\n';
     if (candidates.size() > 1) report += one_line(evidence.arms[candidate.arm].name) + '\n';
-    if (candidate.verdict == Verdict::qualified) report += errors_table(evidence, candidate.arm);
-    if (!candidate.cases.empty()) report += times_table(evidence, candidate);
-    if (candidate.accuracy)
-      report += fmt::format("{}  {}\n", candidate.cases.empty() ? "" : "\n",
-                            describe_accuracy(evidence, candidate));
-    if (!evidence.task && candidate.verdict != Verdict::rejected)
-      report += fmt::format("\n{}{}", checks_summary(evidence, candidate.arm),
-                            candidate.findings.empty() ? "" : "\n");
-    for (const Finding& finding : candidate.findings) report += format_finding(finding);
-    if (const auto& command = evidence.arms[candidate.arm].reproduce)
-      report += fmt::format("  To reproduce: {}\n", one_line(*command));
-    if (candidate.cases.size() > 1) report += fmt::format("\n  {}\n", one_line(candidate.decision));
+    report += details(evidence, candidate);
   }
   if (!evidence.findings.empty()) report += "\nAbout this run\n";
   for (const Finding& finding : evidence.findings) report += format_finding(finding);

@@ -78,8 +78,7 @@ void check(CUresult status, std::string_view doing);
 template <auto Driver::*Function>
 struct Release {
   template <class Handle>
-  // NOLINTNEXTLINE(bugprone-exception-escape): only loading the driver throws, and a handle shows that it is
-  // loaded.
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver that made the handle is loaded.
   void operator()(Handle* handle) const noexcept {
     (void)(driver().*Function)(handle);
   }
