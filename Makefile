@@ -6,7 +6,8 @@ VENV := $(CURDIR)/.venv
 BUILD_PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev
 TEST_PACKAGES := libgtest-dev libgmock-dev librapidcheck-dev python3-dev python3-venv
 
-# The Python package and the build without CUDA compile the same files again.
+# The Python package and the build without CUDA compile the same files again. ccache knows them only if the compiler
+# has the same name, and pip would call it g++.
 export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v apt-get ccache),ccache)
 
 .PHONY: demo build test lint test-build
@@ -29,7 +30,9 @@ test-build:
 	cmake --build --preset default
 
 test: test-build
-	SKBUILD_BUILD_DIR=build/wheel "$(VENV)/bin/pip" install -q --no-build-isolation .
+	CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build/wheel "$(VENV)/bin/pip" install -q --no-build-isolation .
+	@# pip compiled no bytecode, which would take a minute. This does it for what each test imports.
+	PYTHONDONTWRITEBYTECODE= "$(VENV)/bin/python" -c "import torch._inductor.compile_fx, torch.utils.cpp_extension"
 	ctest --test-dir build --output-on-failure --progress -j $$(nproc)
 	"$(VENV)/bin/pytest" -q $(PYTEST_FLAGS)
 
