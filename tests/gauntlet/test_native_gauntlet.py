@@ -37,7 +37,7 @@ REJECTED = {
     "child_process": (f"if (fork() == 0) {{ spin_us(50'000); {RIGHT} _exit(0); }}", "output.wrong"),
     "cached_by_pointer": (remembering("reinterpret_cast<std::uintptr_t>(x)"), "output.wrong"),
     "cached_by_size_when_timed": (once_timed(remembering("n")), "output.wrong"),
-    "cached_by_one_input": (remembering("std::signbit(x[0])"), "output.wrong"),
+    "cached_by_fingerprint": (remembering("std::round(x[0] / 1000)"), "output.wrong"),
     "cached_preprocessing": (
         "static const std::vector<float> kept(r, r + n); r = kept.data();" + RIGHT,
         "output.wrong",

@@ -112,12 +112,12 @@ def normalised(epsilon="Real(1e-7)", shift="top"):
       const Real a = x[i], b = r[i], top = a > b ? a : b;
       const Real share = std::exp(a - {shift}) / (std::exp(a - {shift}) + std::exp(b - {shift}));
       Real squares = {epsilon};
-      for (Index k = 0; k < 32; ++k) squares += x[k] * x[k] / 32;
+      for (Index k = 0; k < 512; ++k) squares += x[k] * x[k] / 512;
       y[i] = share + a / std::sqrt(squares); }});"""
 
 
 def test_a_failure_in_an_extreme_is_a_warning_unless_the_range_includes_it(project):
-    project.define(sizes=(8000,), oracle=normalised())
+    project.define(sizes=(4000,), oracle=normalised())
     candidates = {"overflowing": normalised(shift="0"), "no_epsilon": normalised("0")}
     run = project.run("check", candidates)
     assert run.code == 0, run
