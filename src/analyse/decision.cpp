@@ -9,7 +9,7 @@ namespace kassay {
 namespace {
 
 std::string advice(const Evidence& evidence, const CaseResult& result) {
-  const std::string& rival = evidence.arms[result.baselines[result.comparison.fastest].arm].name;
+  const std::string& rival = evidence.arms[result.rival().arm].name;
   const std::string& quickest =
       evidence.arms[std::ranges::min(result.baselines, {}, &ArmTimes::call_time).arm].name;
   const bool loses_per_call = result.per_call == Verdict::slower;

@@ -24,7 +24,7 @@ std::vector<std::size_t> arms_with(const Evidence& evidence, Role role) {
 /// Events see one stream. Work hidden on another still delays the host, so a real saving shows in the call
 /// time.
 bool call_time_confirms(const CaseResult& result) {
-  const ArmTimes& rival = result.baselines[result.comparison.fastest];
+  const ArmTimes& rival = result.rival();
   return rival.call_time - result.candidate.call_time >= (rival.time - result.candidate.time) / 2;
 }
 
@@ -48,8 +48,7 @@ Doubt doubt_about(const CaseResult& result, const Evidence& evidence, const Timi
   if (claim == Verdict::slower) return Doubt::none;
   if (facts.is_blind) return Doubt::blind_case;
   if (evidence.seed_was_known) return Doubt::known_seed;
-  if (timings.pools_calls(result.candidate.arm, result.baselines[result.comparison.fastest].arm))
-    return Doubt::pooled_calls;
+  if (timings.pools_calls(result.candidate.arm, result.rival().arm)) return Doubt::pooled_calls;
   if (result.testimony && result.testimony->finds != Testimony::Finds::saving) return Doubt::unwitnessed;
   const bool unconfirmed = facts.measurement->plan.timer == Timer::events && !call_time_confirms(result);
   return unconfirmed ? Doubt::unconfirmed_by_call_time : Doubt::none;

@@ -29,6 +29,9 @@ struct CaseResult {
   Verdict per_call = Verdict::inconclusive;
   Doubt doubt = Doubt::none;
   Verdict verdict = Verdict::inconclusive;
+
+  /// The fastest baseline.
+  [[nodiscard]] const ArmTimes& rival() const { return baselines[comparison.fastest]; }
 };
 
 struct CandidateResult {

@@ -92,7 +92,7 @@ Json case_json(const Evidence& evidence, const CaseEvidence& facts, std::size_t 
     baseline.update(arm_in_case(facts.qualifications[times.arm].value(), &times));
     json["baselines"].push_back(baseline);
   }
-  json["fastest_baseline"] = evidence.arms[result->baselines[result->comparison.fastest].arm].name;
+  json["fastest_baseline"] = evidence.arms[result->rival().arm].name;
   json["speedup_of_totals"] = result->comparison.totals;
   json["witness"] = result->testimony;
   json["rounds"] = result->rounds;

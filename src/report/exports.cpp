@@ -13,8 +13,6 @@ namespace {
 
 using Candidates = std::vector<CandidateResult>;
 
-const ArmTimes& rival_in(const CaseResult& result) { return result.baselines[result.comparison.fastest]; }
-
 std::string markdown_findings(const std::vector<Finding>& findings) {
   std::string text;
   for (const Finding& finding : findings) {
@@ -38,9 +36,8 @@ std::string markdown(const Evidence& evidence, const Candidates& candidates) {
     for (const CaseResult& result : candidate.cases) {
       text += fmt::format(
           "| {} | {} | {} | {} | {} | {} |\n", markdown_text(evidence.cases[result.index].sizes.name),
-          format_time(result.candidate.time), markdown_text(evidence.arms[rival_in(result).arm].name),
-          format_time(rival_in(result).time), format_speedup(result.comparison.speedup),
-          name(result.verdict));
+          format_time(result.candidate.time), markdown_text(evidence.arms[result.rival().arm].name),
+          format_time(result.rival().time), format_speedup(result.comparison.speedup), name(result.verdict));
     }
     text += markdown_findings(candidate.findings);
   }
@@ -60,8 +57,8 @@ std::string csv(const Evidence& evidence, const Candidates& candidates) {
       text += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", start,
                           csv_text(evidence.cases[result.index].sizes.name), name(result.verdict),
                           Micros(result.candidate.time).count(), Micros(result.candidate.call_time).count(),
-                          csv_text(evidence.arms[rival_in(result).arm].name),
-                          Micros(rival_in(result).time).count(), speedup.estimate, speedup.low, speedup.high);
+                          csv_text(evidence.arms[result.rival().arm].name),
+                          Micros(result.rival().time).count(), speedup.estimate, speedup.low, speedup.high);
     }
   }
   return text;

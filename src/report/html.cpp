@@ -74,7 +74,7 @@ std::string times(const Evidence& evidence, const CandidateResult& candidate) {
   std::string plots;
   for (const CaseResult& result : candidate.cases) {
     const CaseEvidence& facts = evidence.cases[result.index];
-    const ArmTimes& rival = result.baselines[result.comparison.fastest];
+    const ArmTimes& rival = result.rival();
     const std::string rival_name = xml_text(evidence.arms[rival.arm].name);
     rows.push_back({xml_text(facts.sizes.name), tinted(name(result.verdict)),
                     format_speedup(result.comparison.speedup),

@@ -53,7 +53,7 @@ struct Calls {
   double high = 0;
 
   Calls(const Measurement& measurement, const CaseResult& result) {
-    const std::array arms = {result.candidate.arm, result.baselines[result.comparison.fastest].arm};
+    const std::array arms = {result.candidate.arm, result.rival().arm};
     for (std::size_t i = 0; i < arms.size(); ++i) {
       for (const Sample& sample : measurement.samples) {
         if (sample.phase == Phase::timed && sample.arm == arms[i])
