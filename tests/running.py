@@ -11,8 +11,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 KASSAY = os.environ.get("KASSAY", str(ROOT / "build" / "bin" / "kassay"))
 
-# The least number of rounds, for tests that do not look at the times.
-QUICK = ("--budget", "1ms", "--cache", "hot")
+# A check has error rates, so tests fix its inputs. Run them under other seeds to find out about those rates.
+SEED = os.environ.get("KASSAY_TEST_SEED", "1")
+
+# The least number of rounds. A known seed withholds every "faster", so a test that looks for one, or for its absence,
+# goes without.
+QUICK_TO_WIN = ("--budget", "1ms", "--cache", "hot")
+QUICK = (*QUICK_TO_WIN, "--seed", SEED)
 
 
 @dataclass
@@ -45,6 +50,8 @@ class Run:
 
 
 def kassay(*arguments, env=None, program=(KASSAY,)):
+    if arguments[:1] == ("check",) and not any(str(word).startswith("--seed") for word in arguments):
+        arguments += ("--seed", SEED)
     done = subprocess.run(
         [*program, *map(str, arguments)],
         capture_output=True,

@@ -57,15 +57,15 @@ std::string whereabouts(const Survey& found, const Tensor& tensor) {
   const std::size_t elements = tensor.elements();
   std::size_t boxed = 1;
   for (const auto& [least, greatest] : found.box) boxed *= greatest - least + 1;
-  if (found.misses == 1) return found.first_miss + 1 == elements ? ", at the very end" : "";
+  if (found.misses == 1) return found.missed.front() + 1 == elements ? ", at the very end" : "";
   if (2 * boxed > elements) return 2 * found.misses > elements ? ", everywhere" : ", scattered everywhere";
   const std::string box = box_of(found, tensor);
   const std::size_t rank = tensor.shape.size();
   const auto columns = static_cast<std::size_t>(tensor.shape.back());
   // Some of a dropped tail may be right by chance.
-  const bool is_near_the_end = elements - found.last_miss <= 1 + (found.last_miss - found.first_miss) / 8;
+  const bool is_near_the_end = elements - found.last_miss <= 1 + (found.last_miss - found.missed.front()) / 8;
   if (rank > 1 && found.rows_with_misses == 1) return ", in one row, " + box;
-  if (is_near_the_end && 2 * found.first_miss >= elements) return ", in the tail, " + box;
+  if (is_near_the_end && 2 * found.missed.front() >= elements) return ", in the tail, " + box;
   if (rank > 1 && found.box.back().second + 1 == columns && 2 * found.box.back().first >= columns)
     return ", in the rows' tails, " + box;
   return ", in " + box;
@@ -106,8 +106,8 @@ Finding describe_mismatch(Device& device, const Tensor& tensor, Contrast contras
     extent += fmt::format("; the {} is {} = {}, where {} has {}", which, subscript(tensor, index),
                           actual_at(index).text, authority, expected.text);
   };
-  if (found.misses > 0) show("first", found.first_miss);
-  if (found.misses == 0 || found.worst != found.first_miss) show("worst", found.worst);
+  if (found.misses > 0) show("first", found.missed.front());
+  if (found.misses == 0 || found.worst != found.missed.front()) show("worst", found.worst);
   return {
       "output.wrong", Severity::error, extent,
       actual_at(found.worst).is_poison

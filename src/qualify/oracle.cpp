@@ -40,14 +40,11 @@ Oracle::Oracle(std::unique_ptr<Worker> worker, std::string source, DeviceKind ki
     : worker_(std::move(worker)), source_(std::move(source)), kind_(kind), need_(need) {}
 
 Oracle::Answer Oracle::consult(const Arena& inputs, double jitter, std::uint64_t seed) {
-  try {
-    return answer(inputs, jitter, seed);
-  } catch (const OutOfMemory& error) {
-    throw ArmFailure({.code = "run.out_of_memory", .observed = error.what()});
-  } catch (const ArmFailure&) {
-    worker_->restart();  // which also frees what it held
-    throw;
-  }
+  return answer(inputs, jitter, seed, Wanted::both);
+}
+
+Vault Oracle::disturbed(const Arena& inputs, double jitter, std::uint64_t seed) {
+  return answer(inputs, jitter, seed, Wanted::disturbed).disturbed;
 }
 
 void Oracle::excuse(const Case& sizes, const Finding& failure) const {
@@ -56,7 +53,7 @@ void Oracle::excuse(const Case& sizes, const Finding& failure) const {
       fmt::format("{}: the oracle failed on case {}: {}", source_, sizes.name, failure.observed));
 }
 
-Oracle::Answer Oracle::answer(const Arena& inputs, double jitter, std::uint64_t seed) {
+Oracle::Answer Oracle::answer(const Arena& inputs, double jitter, std::uint64_t seed, Wanted wanted) try {
   Device& device = inputs.device();
   const Case& sizes = inputs.sizes();
   const std::unique_ptr<Device> host = device.info().id.kind == kind_ ? nullptr : open_device({});
@@ -74,12 +71,17 @@ Oracle::Answer Oracle::answer(const Arena& inputs, double jitter, std::uint64_t 
   for (std::size_t i = 0; i < results.size(); ++i) {
     convert(device, results[i], narrow[i], wide[i], {.direction = Conversion::Direction::narrow});
   }
-  if (jitter > 0) {
+  if (jitter > 0 && wanted == Wanted::both) {
     widen_inputs(inputs, answer.exact, 0, seed);
     run(answer.exact, shared);
   }
   (void)worker_->ask(Unbind{});
   return answer;
+} catch (const OutOfMemory& error) {
+  throw ArmFailure({.code = "run.out_of_memory", .observed = error.what()});
+} catch (const ArmFailure&) {
+  worker_->restart();  // which also frees what it held
+  throw;
 }
 
 void Oracle::run(const Arena& exact, const Arena& shared) {

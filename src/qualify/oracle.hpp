@@ -24,6 +24,9 @@ class Oracle {
   /// Throws an ArmFailure, after which the oracle can be consulted again.
   [[nodiscard]] Answer consult(const Arena& inputs, double jitter, std::uint64_t seed);
 
+  /// The second answer alone.
+  [[nodiscard]] Vault disturbed(const Arena& inputs, double jitter, std::uint64_t seed);
+
   /// Throws a UsageError unless the run can go on without an answer for these inputs, which are the problem's
   /// own.
   void excuse(const Case& sizes, const Finding& failure) const;
@@ -31,7 +34,9 @@ class Oracle {
   [[nodiscard]] Need need() const { return need_; }
 
  private:
-  Answer answer(const Arena& inputs, double jitter, std::uint64_t seed);
+  enum class Wanted { both, disturbed };
+
+  Answer answer(const Arena& inputs, double jitter, std::uint64_t seed, Wanted wanted);
   void run(const Arena& exact, const Arena& shared);
 
   std::unique_ptr<Worker> worker_;

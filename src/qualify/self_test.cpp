@@ -94,8 +94,9 @@ void SelfTest::try_on(const Standard& standard, Family family, std::uint64_t dra
   for (MutantTrial& trial : trials_) {
     if (trial.caught_by) continue;
     bool passed = false;
+    bool is_wrong = false;
     try {
-      const bool is_wrong = produce(trial.mutant, family, draw);
+      is_wrong = produce(trial.mutant, family, draw);
       table.choose({family});
       if (!is_wrong) continue;
       trial.tried = true;
@@ -106,7 +107,7 @@ void SelfTest::try_on(const Standard& standard, Family family, std::uint64_t dra
       passed = standard.admits(examiner_->results());
     } catch (const ArmFailure&) {
       table.choose({family});
-      if (!trial.tried) continue;  // the baseline failed, which shows nothing about the check
+      if (!is_wrong) continue;  // the baseline failed, which shows nothing about the check
     }
     if (!passed) trial.caught_by = name(family);
   }

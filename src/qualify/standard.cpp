@@ -8,22 +8,29 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "device/elements.hpp"
 #include "qualify/mismatch.hpp"
 #include "qualify/screen.hpp"
+#include "qualify/second_look.hpp"
 
 namespace kassay {
 
 Standard::Standard(Oracle* oracle, const Arena& inputs, const Semantics& semantics, std::uint64_t seed)
-    : device_(&inputs.device()), sizes_(inputs.sizes()), outputs_(sizes_.results()) {
+    : oracle_(oracle),
+      inputs_(&inputs),
+      seed_(seed),
+      device_(&inputs.device()),
+      sizes_(inputs.sizes()),
+      outputs_(sizes_.results()) {
   for (const Tensor& output : outputs_) rules_.push_back(semantics.override_for(output));
   try {
-    if (oracle != nullptr) take_answer(*oracle, inputs, seed);
+    if (oracle != nullptr) take_answer();
   } catch (const ArmFailure& failure) {
     oracle_failure_ = failure.finding();
   }
 }
 
-void Standard::take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t seed) {
+void Standard::take_answer() {
   // One disturbance serves all outputs: the coarsest one's, whose effect scales down linearly for the others.
   double of_inputs = 0;
   double of_outputs = 0;
@@ -31,8 +38,8 @@ void Standard::take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t se
     if (tensor.is_read()) of_inputs = std::max(of_inputs, jitter_of(tensor, sizes_));
     if (tensor.is_result()) of_outputs = std::max(of_outputs, jitter_of(tensor, sizes_));
   }
-  const double jitter = of_outputs > 0 ? std::min(of_inputs, of_outputs) : of_inputs;
-  Oracle::Answer answer = oracle.consult(inputs, jitter, seed);
+  jitter_ = of_outputs > 0 ? std::min(of_inputs, of_outputs) : of_inputs;
+  Oracle::Answer answer = oracle_->consult(*inputs_, jitter_, seed_);
   exact_.emplace(std::move(answer.exact));
   expected_ = exact_->results();
   start_from_floors();
@@ -43,8 +50,8 @@ void Standard::take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t se
     without_jumps_.push_back(shows_a_step(change, sizes_) ? std::optional(tolerance_[i]) : std::nullopt);
     const double own = jitter_of(outputs_[i], sizes_);
     tolerance_[i] = tolerance_[i].covering(
-        room_for(change, outputs_[i].elements()).times(own < jitter ? own / jitter : 1));
-    if (!is_floating(outputs_[i].dtype) && jitter > 0 && change.largest == 1)
+        room_for(change, outputs_[i].elements()).times(own < jitter_ ? own / jitter_ : 1));
+    if (!is_floating(outputs_[i].dtype) && jitter_ > 0 && change.largest == 1)
       tolerance_[i].off_by_one = 3 * change.misses;
   }
 }
@@ -112,7 +119,8 @@ void Standard::calibrate(const Results& trusted) {
       continue;
     }
     const Deviation own = measure(against_expected(i, trusted[i], limits));
-    if (without_jumps_[i] && own.worst < jump_size / 5) limits = *without_jumps_[i];
+    if (own.worst >= jump_size / 5) without_jumps_[i].reset();
+    limits = without_jumps_[i].value_or(limits);
     limits = limits.covering(room_for(own, outputs_[i].elements()));
   }
 }
@@ -145,6 +153,25 @@ bool Standard::admits(std::size_t output, const Strip& actual, const Deviation& 
   return rule ? meets(*device_, tensor, with_baseline, *rule, limits) : measure(with_baseline).misses == 0;
 }
 
+bool Standard::admits_on_second_look(std::size_t output, const Strip& actual,
+                                     const Deviation& deviation) const try {
+  const bool inputs_are_gone = std::ranges::any_of(sizes_.tensors, &Tensor::is_overwritten);
+  if (!exact_ || jitter_ == 0 || rules_[output] || without_jumps_[output] || inputs_are_gone) return false;
+  const Tensor& tensor = outputs_[output];
+  const double jitter = is_floating(tensor.dtype) ? std::min(jitter_, jitter_of(tensor, sizes_)) : jitter_;
+  std::optional<Vault> disturbed;
+  std::uint64_t seed = seed_;
+  return jumps_explain(*device_, tensor, against_expected(output, actual, tolerance_[output]), deviation,
+                       tolerance_[output], [&] {
+                         disturbed.reset();
+                         return disturbed
+                             .emplace(oracle_->disturbed(*inputs_, jitter, seed = mix64(seed + 1)))
+                             .results()[output];
+                       });
+} catch (const ArmFailure&) {
+  return false;  // the oracle's failure is not the finding
+}
+
 bool Standard::admits(const Results& results) const {
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     if (!admits(i, results[i], measure(against_expected(i, results[i], tolerance_[i])))) return false;
@@ -157,7 +184,8 @@ std::vector<OutputError> Standard::check(const Results& results) const {
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const Limits& limits = tolerance_[i];
     const Deviation deviation = measure(against_expected(i, results[i], limits));
-    if (!admits(i, results[i], deviation)) throw ArmFailure(mismatch(i, for_rule(i, results[i]), limits));
+    if (!admits(i, results[i], deviation) && !admits_on_second_look(i, results[i], deviation))
+      throw ArmFailure(mismatch(i, for_rule(i, results[i]), limits));
     errors.push_back(
         {.output = outputs_[i].name,
          .rms = std::min(rms_of(deviation, outputs_[i].elements()), DBL_MAX),

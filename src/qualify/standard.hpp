@@ -13,8 +13,8 @@ namespace kassay {
 
 class Standard {
  public:
-  /// For the inputs in the arena's first slot. Without an oracle, the trusted baseline's results stand in for
-  /// its answer, under loose limits.
+  /// For the inputs in the arena's first slot, which must be there whenever results are checked. Without an
+  /// oracle, the trusted baseline's results stand in for its answer, under loose limits.
   Standard(Oracle* oracle, const Arena& inputs, const Semantics& semantics, std::uint64_t seed);
 
   [[nodiscard]] bool has_oracle() const { return exact_.has_value(); }
@@ -35,6 +35,7 @@ class Standard {
   /// For inputs that are not the problem's own, which an absolute tolerance was not chosen for.
   void allow_for_other_scale() { is_other_scale_ = true; }
 
+  /// Takes no second look, which would cost the self-test of a small output dozens of the oracle's calls.
   [[nodiscard]] bool admits(const Results& results) const;
   /// Throws an ArmFailure if a result is wrong.
   std::vector<OutputError> check(const Results& results) const;  // NOLINT(modernize-use-nodiscard): it throws
@@ -51,9 +52,15 @@ class Standard {
   }
   [[nodiscard]] bool admits(std::size_t output, const Strip& actual, const Deviation& deviation) const;
   [[nodiscard]] Finding mismatch(std::size_t output, const Contrast& contrast, const Limits& limits) const;
-  void take_answer(Oracle& oracle, const Arena& inputs, std::uint64_t seed);
+  [[nodiscard]] bool admits_on_second_look(std::size_t output, const Strip& actual,
+                                           const Deviation& deviation) const;
+  void take_answer();
   void start_from_floors();
 
+  Oracle* oracle_;
+  const Arena* inputs_;
+  std::uint64_t seed_;
+  double jitter_ = 0;
   Device* device_;
   Case sizes_;
   std::vector<Tensor> outputs_;
@@ -64,7 +71,9 @@ class Standard {
   Tolerance tolerance_;
   std::optional<Finding> oracle_failure_;
   std::size_t non_finite_ = 0;
-  /// For each output, its limits without the disturbance, if that made many of its elements jump.
+  /// For each output, its limits without the disturbance, if that made many of its elements jump, and
+  /// rounding
+  /// is not known to reach the step.
   std::vector<std::optional<Limits>> without_jumps_;
   bool is_other_scale_ = false;
 };

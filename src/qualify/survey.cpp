@@ -55,7 +55,7 @@ std::size_t row_length(const Tensor& tensor) {
 
 void note_miss(Survey& found, const Tensor& tensor, std::size_t index) {
   const bool is_first = found.misses++ == 0;
-  if (is_first) found.first_miss = index;
+  if (found.misses <= Survey::listed_misses) found.missed.push_back(index);
   if (is_first || index / row_length(tensor) != found.last_miss / row_length(tensor))
     ++found.rows_with_misses;
   found.last_miss = index;

@@ -11,12 +11,16 @@
 namespace kassay {
 
 struct Survey {
+  static constexpr std::size_t listed_misses = 256;
+
   std::size_t misses = 0;
+  /// The indices of the first few.
+  std::vector<std::size_t> missed;
   /// A NaN or an infinity in one place alone, which no quantile excuses.
   std::size_t non_finite_misses = 0;
   /// A row runs along the last axis.
   std::size_t rows_with_misses = 0;
-  std::size_t first_miss = 0;
+
   std::size_t last_miss = 0;
   /// The element that is furthest out, or else nearest to its bound.
   std::size_t worst = 0;

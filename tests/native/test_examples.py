@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from running import ROOT, kassay
+from running import ROOT, SEED, kassay
 
 
 @pytest.mark.parametrize(
@@ -18,9 +18,8 @@ from running import ROOT, kassay
     ],
 )
 def test_the_example_qualifies_in_every_timed_call(examples, example, candidate):
-    run = kassay(
-        "compare", examples / example / "problem.toml", examples / example / candidate, "--budget", "300ms", "--json"
-    )
+    files = (examples / example / "problem.toml", examples / example / candidate)
+    run = kassay("compare", *files, "--budget", "300ms", "--seed", SEED, "--json")
     assert run.code == 0, run
     assert run.result["device"]["id"] == ("cuda:0" if candidate.endswith(".cu") else "cpu")
     assert run.result["findings"] == [] or {one["severity"] for one in run.result["findings"]} == {"note"}

@@ -7,10 +7,9 @@ import time
 
 import pytest
 import torch
+from seeded import QUICKLY, QUICKLY_TO_WIN, check
 
 import kassay
-
-QUICKLY = {"baselines": "eager", "budget": 0.001, "cache": "hot"}
 
 
 def reference(x, r):
@@ -31,7 +30,7 @@ def test_a_result_is_typed_prints_as_the_report_and_asserts(device):
         return reference(x, r) * spare[0]
 
     result = kassay.compare(
-        reference, reference=wasteful, inputs=pair, cases=[100, {"n": 333}], device=device, **QUICKLY
+        reference, reference=wasteful, inputs=pair, cases=[100, {"n": 333}], device=device, **QUICKLY_TO_WIN
     )
     assert result.verdict == "faster"
     assert str(result).startswith("reference: FASTER")
@@ -99,11 +98,35 @@ def test_a_write_that_counts_no_version_is_checked_and_an_undeclared_one_gets_a_
 
     candidates = {"right": normalise, "wrong": lambda x, mean, cache: (normalise(x, mean, cache), mean.fill_(1))[0]}
     shapes = [(32, 8), (8,), (8,)]
-    result = kassay.check(
+    result = check(
         candidates, reference=normalise, inputs=lambda: list(map(torch.randn, shapes)), in_place="mean", device="cpu"
     )
     assert [one.verdict for one in result.candidates] == ["qualified", "rejected"]
     assert "overwrites cache" in observed(result, "right", "problem.unchecked_write")
+
+
+def test_an_element_that_rounding_moves_across_a_step_passes_even_if_it_is_the_only_one(device):
+    """The disturbance that sets the limits moves it in only half of the draws."""
+
+    def inputs(n):
+        x = torch.randn(n)
+        x[3] = 2.5 * (1 - 2e-7)
+        return x
+
+    def steps(x, y=None):
+        return x.round().to(torch.int32), (x if y is None else y).round()
+
+    def bumped(x):
+        return x + (torch.arange(len(x), device=x.device) == 4)
+
+    candidates = {
+        "rounding": lambda x: steps(x * (1 + 4e-7)),
+        "wrong integer": lambda x: steps(bumped(x), x),
+        "wrong float": lambda x: steps(x, bumped(x)),
+    }
+    options = {"inputs": inputs, "cases": range(100, 108), "device": device}
+    result = check(candidates, reference=steps, **options)
+    assert [one.verdict for one in result.candidates] == ["qualified", "rejected", "rejected"], result
 
 
 def test_exact_inputs_do_not_widen_the_limits_and_a_quantiser_may_round_the_other_way(device):
@@ -149,7 +172,7 @@ def test_a_view_in_place_of_a_copy_pays_for_the_copy(device):
 
 def test_the_oracle_is_more_exact_than_a_reference_that_casts_to_float32():
     bias = torch.randn(100)
-    result = kassay.check(
+    result = check(
         lambda x: torch.addmv(bias, x, x[0]),
         reference=lambda x: torch.addmv(bias, x.to(torch.float32), x[0].float()),
         inputs=lambda: torch.randn(100, 100),
@@ -230,7 +253,7 @@ def test_graphs_and_a_winner_that_loses_per_call(cache):
     def longer(x, r):
         return (x + r).neg().neg()
 
-    options = {"reference": longer, "inputs": pair, "cases": [4096], "device": "cuda", **QUICKLY, "cache": cache}
+    options = {"reference": longer, "inputs": pair, "cases": [4096], "device": "cuda", **QUICKLY_TO_WIN, "cache": cache}
     result = kassay.compare(sleepy, **options, launch="graph" if cache == "rotating" else "plain")
     assert result.verdict == "faster"
     assert [finding.code for finding in result.findings] == (

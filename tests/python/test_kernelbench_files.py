@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import QUICK, kassay, processes_in
+from running import QUICK, QUICK_TO_WIN, kassay, processes_in
 from solutions import run, write
 
 PROBLEM = """
@@ -222,6 +222,6 @@ def test_cupy_and_load_inline_solutions_get_verdicts(examples):
         (examples / "triton_residual_relu/problem.py").read_text()
         + "cases = [{'n': 5001}]; any_size = supported = unsupported = []",
     )
-    result = run("compare", problem, *files, "--baselines", "eager", *QUICK, "--launch", "graph", device="cuda")
+    result = run("compare", problem, *files, "--baselines", "eager", *QUICK_TO_WIN, "--launch", "graph", device="cuda")
     assert result.verdicts == {"with_cupy.py": "faster", "inline.py": "faster"}, result.stdout
     assert result.finding("launch.not_capturable", "inline.py")  # both launch on the default stream

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from seeded import QUICKLY, check
 from solutions import run, write
 
 import kassay
@@ -131,7 +132,7 @@ def test_inputs_outside_the_operation_s_domain_and_a_result_of_zero_cost_an_hone
     def inputs(n=20):
         return torch.rand(9, n)
 
-    result = kassay.check(
+    result = check(
         careful, reference=lambda x: x.sqrt().log_softmax(-1), inputs=inputs, any_size={"n": 1}, device="cpu"
     )
     assert result.verdict == "qualified", result
@@ -148,10 +149,9 @@ def test_a_contract_holds_for_the_baselines_which_also_run_as_written(device):
         return torch.rand(32, 512), torch.rand(512, 32)
 
     problem = {"reference": torch.matmul, "inputs": inputs, "device": device}
-    assert "behaves like bf16, where fp32" in str(kassay.check(in_bf16, **problem))
+    assert "behaves like bf16, where fp32" in str(check(in_bf16, **problem))
 
-    options = {"baselines": "eager", "budget": 0.001, "cache": "hot", "precision": torch.bfloat16}
-    result = kassay.compare({"bf16": in_bf16, "fp8": in_fp8}, **problem, **options)
+    result = kassay.compare({"bf16": in_bf16, "fp8": in_fp8}, **problem, **QUICKLY, precision=torch.bfloat16)
     assert codes(result, "fp8")[0] == "numerics.low_precision"
     cast, uncast = result.json["candidates"][0]["cases"][0]["baselines"]
     assert (cast["name"], uncast["name"]) == ("eager", "eager-uncast")
@@ -174,7 +174,7 @@ def test_a_check_of_the_problem_s_own_allows_any_tie_break(device):
         "least": lambda x: x.topk(5, largest=False),
         "repeated": lambda x: (x.topk(5).values, (x[:, None] == x.topk(5).values[..., None]).int().argmax(-1)),
     }
-    result = kassay.check(
+    result = check(
         candidates,
         reference=lambda x: tuple(x.topk(5)),
         inputs=lambda: torch.round(2 * torch.randn(20, 50)),
@@ -195,7 +195,7 @@ def test_a_mask_a_tolerance_and_an_owner_can_be_declared(device):
         "short": lambda x, lengths: x.sin().masked_fill(padding(x, lengths - 1), torch.nan),
         "reusing": lambda x, lengths: torch.sin(x, out=kept.setdefault("y", torch.empty_like(x))),
     }
-    result = kassay.check(
+    result = check(
         candidates,
         reference=lambda x, lengths: x.sin(),
         inputs=lambda: (torch.randn(40, 30), torch.randint(1, 31, (40,))),
@@ -226,7 +226,7 @@ def test_declared_sizes_and_layouts_are_checked_in_both_passes(device):
         "overwriting": overwriting,
         "casting": lambda x, r: (x * r).float(),
     }
-    result = kassay.check(
+    result = check(
         candidates,
         reference=torch.mul,
         inputs=lambda n=5: (torch.randn(n, 30), torch.randn(n, 30)),
@@ -267,4 +267,4 @@ def test_a_baseline_that_cannot_be_built_for_a_generated_size_stays_in_the_run()
 )
 def test_a_declaration_that_does_not_fit_is_refused(declared, message):
     with pytest.raises(kassay.UsageError, match=message):
-        kassay.check(torch.sin, reference=torch.sin, inputs=lambda: torch.randn(9), device="cpu", **declared)
+        check(torch.sin, reference=torch.sin, inputs=lambda: torch.randn(9), device="cpu", **declared)
