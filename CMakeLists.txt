@@ -19,7 +19,6 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
-
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
 if(KASSAY_PYTHON)
@@ -30,13 +29,21 @@ if(KASSAY_TESTS)
   add_subdirectory(tests/unit)
 endif()
 
-# kassay finds the kernel headers and its worker relative to itself, in the build tree as when installed.
+# kassay finds the kernel headers, its own problems and its worker relative to itself, in the build tree as when installed.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/kassay")
 foreach(header abi.h floats.hpp kernel.hpp)
   configure_file("include/kassay/${header}" "include/kassay/${header}" COPYONLY)
 endforeach()
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/share" "${PROJECT_BINARY_DIR}/share" SYMBOLIC)
 install(DIRECTORY include/kassay DESTINATION include)
-install(TARGETS kassay kassay-worker RUNTIME DESTINATION bin)
+install(DIRECTORY share/kassay DESTINATION share)
+install(TARGETS kassay-worker RUNTIME DESTINATION bin)
+install(TARGETS kassay kassay-client EXPORT kassayTargets RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(kassayConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT kassayTargets NAMESPACE kassay:: DESTINATION lib/cmake/kassay)
+install(FILES cmake/kassayConfig.cmake "${PROJECT_BINARY_DIR}/kassayConfigVersion.cmake" DESTINATION lib/cmake/kassay)
 
 # An installation brings its own copy of a shared fmt, so that it also runs where that is not installed.
 get_target_property(fmt_type fmt::fmt TYPE)

@@ -46,10 +46,11 @@ def compare(
     in_place: str | Sequence[str | int] = (),
     device: str = "auto",
     cache: Literal["cold", "hot", "rotating"] = "cold",
+    regime: Literal["burst", "sustained"] = "burst",
     launch: Literal["plain", "graph"] = "plain",
     margin: float = 0.01,
     resolution: float = 0.005,
-    budget: float = 10.0,
+    budget: float | None = None,
     timeout: float = 60.0,
     out: str | os.PathLike[str] | None = None,
     progress: bool = True,
@@ -69,10 +70,11 @@ def compare(
         in_place: The arguments, by name or position, that an arm may overwrite. "grad_output" is one too.
         device: "auto", "cpu" or "cuda:N".
         cache: The cache state that each call meets.
+        regime: In "sustained", each arm runs long enough to set its own clocks.
         launch: "graph" replays each arm as a CUDA graph.
         margin: A smaller relative difference counts as equivalent.
         resolution: Timing stops once the interval is within plus or minus this.
-        budget: Or after this many seconds for a case.
+        budget: Or after this many seconds for a case: by default 10, and 60 for "sustained".
         timeout: Seconds for one call.
         out: A new folder for the record; by default one under ./kassay-records.
         progress: Whether to say on standard error what is going on.
@@ -85,7 +87,8 @@ def compare(
         UsageError: The arguments, the reference or `inputs` are at fault. A bad candidate is a result instead.
         HarnessError: kassay or the device failed.
     """
-    options = [f"--cache={cache}", f"--launch={launch}", f"--budget={budget}s"]
+    options = [f"--cache={cache}", f"--regime={regime}", f"--launch={launch}"]
+    options += [] if budget is None else [f"--budget={budget}s"]
     options += [f"--margin={100 * margin:.12g}%", f"--resolution={100 * resolution:.12g}%"]
     options += _common(device, timeout, out, seed, confine)
     problem = _problem(reference, inputs, cases, backward, in_place, declared)

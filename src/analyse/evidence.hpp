@@ -19,12 +19,17 @@ namespace kassay {
 enum class Goal { check, compare, task, gate };
 constexpr auto names_of(Goal /*tag*/) { return names("check", "compare", "task", "gate"); }
 
+/// In `burst` the arms alternate quickly and share one clock state. In `sustained` each sets its own.
+enum class Regime { burst, sustained };
+constexpr auto names_of(Regime /*tag*/) { return names("burst", "sustained"); }
+
 struct Settings {
   /// The chance that any of one candidate's intervals misses.
   static constexpr double alpha = 0.05;
 
   Goal goal = Goal::compare;
   CacheState cache = CacheState::cold;
+  Regime regime = Regime::burst;
   Launch launch = Launch::plain;
   /// On a GPU. CUPTI gives way to events where it is not to be had.
   Timer timer = Timer::cupti;
@@ -39,6 +44,13 @@ struct Settings {
   bool sanitize = false;
 
   [[nodiscard]] Seconds warm_up_bound() const { return budget / 5; }
+
+  /// How long an arm runs unscored before each of its turns. The least number of rounds of two arms has 60.
+  [[nodiscard]] Seconds hold() const {
+    return regime == Regime::sustained ? std::min(budget / 60, Seconds(1)) : Seconds{};
+  }
+  /// The default budget of the `sustained` regime, as a multiple of that of `burst`.
+  static constexpr double sustained_budget_factor = 6;
 };
 
 enum class Role { baseline, candidate };
@@ -133,6 +145,10 @@ constexpr auto names_of(Phase /*tag*/) {
   return names("handoff", "warm_up", "timed", "call_time", "witness");
 }
 
+/// What the sentinel found after a round. A `repeated` round was disturbed, and another takes its place.
+enum class Sentinel { quiet, disturbed, repeated };
+constexpr auto names_of(Sentinel /*tag*/) { return names("quiet", "disturbed", "repeated"); }
+
 struct Sample {
   Phase phase = Phase::timed;
   /// Counted within the phase.
@@ -148,6 +164,9 @@ struct Sample {
   std::optional<std::size_t> activities;
   /// The whole turn, by the judge's own clock.
   Nanos turn_time{};
+  std::optional<double> clock_mhz;
+  /// In timed rounds, on a device that has one.
+  std::optional<Sentinel> sentinel;
 };
 
 struct Measurement {
@@ -222,6 +241,7 @@ struct Evidence {
   Provenance provenance;
   /// The names of those that an interruption left untimed. They are not among `cases`.
   std::vector<std::string> unfinished_cases;
+  std::optional<Ceilings> ceilings;
 };
 
 }  // namespace kassay

@@ -6,6 +6,7 @@
 #include "analyse/budget.hpp"
 #include "analyse/caveats.hpp"
 #include "analyse/decision.hpp"
+#include "analyse/machine.hpp"
 
 namespace kassay {
 namespace {
@@ -56,8 +57,13 @@ Doubt doubt_about(const CaseResult& result, const Evidence& evidence, const Timi
 
 CaseResult analyse_case(const Evidence& evidence, std::size_t index, const Timings& timings,
                         std::size_t candidate) {
+  const auto rounds = std::ranges::count(timings.rounds(candidate), false, &RoundTime::was_repeated);
   CaseResult result{
-      .index = index, .rounds = timings.rounds(candidate).size(), .candidate = timings.of(candidate)};
+      .index = index, .rounds = static_cast<std::size_t>(rounds), .candidate = timings.of(candidate)};
+  if (evidence.ceilings) {
+    result.roofline = roofline_of(evidence.cases[index].sizes, evidence.settings.cache,
+                                  evidence.device.cache_bytes, *evidence.ceilings);
+  }
   std::vector<Series> baselines;
   const std::vector<std::size_t> rivals = arms_with(evidence, Role::baseline);
   for (const std::size_t arm : rivals) {
@@ -88,6 +94,7 @@ void conclude(const Evidence& evidence, CandidateResult& candidate) {
   candidate.speedup = geometric_mean(speedups);
   candidate.decision = decision_for(evidence, candidate.cases);
   std::ranges::move(caveats_for(evidence, candidate), std::back_inserter(candidate.findings));
+  std::ranges::move(machine_caveats(evidence, candidate), std::back_inserter(candidate.findings));
 }
 
 }  // namespace

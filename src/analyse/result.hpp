@@ -1,6 +1,7 @@
 // The verdicts, and all else that a report shows. Reports format this and never decide.
 #pragma once
 
+#include "analyse/roofline.hpp"
 #include "analyse/witness.hpp"
 
 namespace kassay {
@@ -25,6 +26,8 @@ struct CaseResult {
   Comparison comparison;
   /// Absent where the judge timed no batches.
   std::optional<Testimony> testimony;
+  /// Absent where the device has no measured ceilings.
+  std::optional<Roofline> roofline;
   /// Who wins by call time: `faster`, `slower`, or `inconclusive` for anything close.
   Verdict per_call = Verdict::inconclusive;
   Doubt doubt = Doubt::none;

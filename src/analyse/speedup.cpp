@@ -12,6 +12,7 @@ double positive(Nanos time) { return std::max(time.count(), 1.0); }
 std::optional<Speedup> median_speedup(const Series& candidate, const Series& baseline, double alpha) {
   std::vector<double> logs;
   for (std::size_t i = 0; i < candidate.size(); ++i) {
+    if (candidate[i].was_repeated) continue;
     logs.push_back(std::log(positive(baseline.at(i).mean()) / positive(candidate[i].mean())));
   }
   const auto interval = median_interval(logs, alpha);
@@ -84,7 +85,9 @@ std::optional<Comparison> compare(const Series& candidate, std::span<const Serie
 
 Nanos typical_time(const Series& series) {
   std::vector<double> means;
-  for (const RoundTime& round : series) means.push_back(round.mean().count());
+  for (const RoundTime& round : series) {
+    if (!round.was_repeated) means.push_back(round.mean().count());
+  }
   return Nanos{median(means)};
 }
 

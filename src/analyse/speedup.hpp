@@ -15,6 +15,8 @@ namespace kassay {
 struct RoundTime {
   Nanos total{};
   std::size_t calls = 0;
+  /// It counts in the totals alone, so that no arm can hide slow calls in a disturbance.
+  bool was_repeated = false;
 
   [[nodiscard]] Nanos mean() const { return total / static_cast<double>(calls); }
 };

@@ -27,6 +27,7 @@ void add_sample(Series& series, const Sample& sample) {
   if (series.size() <= sample.round) series.resize(sample.round + 1);
   series[sample.round].total += sample.time;
   ++series[sample.round].calls;
+  series[sample.round].was_repeated = sample.sentinel == Sentinel::repeated;
 }
 
 Timings::Timings(const CaseEvidence& facts, const TurnPlan& plan, std::span<const Sample> samples)
@@ -44,6 +45,7 @@ Timings::Timings(const CaseEvidence& facts, const TurnPlan& plan, std::span<cons
     if (sample.phase == Phase::timed) {
       add_sample(arm.timed, sample);
       arm.floor = std::max(arm.floor, process_floor(sample, plan));
+      if (opens_turn && sample.clock_mhz) arm.clocks.push_back(*sample.clock_mhz);
       Turn& turn = opens_turn ? arm.turns.emplace_back() : arm.turns.back();
       turn = {{turn.calls.total + sample.time, turn.calls.calls + 1}, std::max(turn.slowest, sample.time)};
     } else if (sample.phase == Phase::witness) {
@@ -63,7 +65,8 @@ ArmTimes Timings::of(std::size_t arm) const {
   const Arm& own = arms_.at(arm);
   const Nanos time = typical_time(own.timed);
   return {arm, time, typical_time(own.call_time),
-          own.floor + time * (own.has_own_memory ? own_memory_floor : 0)};
+          own.floor + time * (own.has_own_memory ? own_memory_floor : 0),
+          own.clocks.empty() ? std::nullopt : std::optional(median(own.clocks))};
 }
 
 bool Timings::pools_calls(std::size_t arm, std::size_t rival) const {

@@ -15,6 +15,7 @@ struct ArmTimes {
   Nanos call_time{};
   /// How much of `time` may be owed to the arm's process, and not to its code.
   Nanos process_floor{};
+  std::optional<double> clock_mhz;
 };
 
 /// A turn that the judge timed with its own clock.
@@ -52,6 +53,7 @@ class Timings {
     Series call_time;
     std::vector<Turn> turns;
     std::vector<Batch> batches;
+    std::vector<double> clocks;
     Nanos floor{};
     bool has_own_memory = false;
   };

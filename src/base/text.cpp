@@ -97,6 +97,12 @@ std::string format_bytes(std::size_t bytes) {
   return fmt::format("{:.1f} {}iB", value, prefixes.front());
 }
 
+std::string format_rate(double per_s, std::string_view unit) {
+  std::string_view prefixes = "kMGTPE";
+  for (per_s /= 1000; per_s >= 999.5 && prefixes.size() > 1; per_s /= 1000) prefixes.remove_prefix(1);
+  return fmt::format("{:.3g} {}{}/s", per_s, prefixes.front(), unit);
+}
+
 std::string suggest(std::string_view word, std::span<const std::string_view> choices) {
   const std::string typed = lowercase(word);
   const auto distance = [&](std::string_view choice) { return edit_distance(typed, lowercase(choice)); };

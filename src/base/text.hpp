@@ -22,6 +22,8 @@ namespace kassay {
 
 [[nodiscard]] std::string format_time(Nanos time);
 [[nodiscard]] std::string format_bytes(std::size_t bytes);
+/// Such as "3.35 TB/s", for the unit "B".
+[[nodiscard]] std::string format_rate(double per_s, std::string_view unit);
 
 /// "did you mean 'x'?" for a near miss, and otherwise the list of choices.
 [[nodiscard]] std::string suggest(std::string_view word, std::span<const std::string_view> choices);

@@ -20,11 +20,6 @@
 namespace kassay {
 namespace {
 
-Evidence run_showing_progress(const Job& job) {
-  ProgressLine line;
-  return run_job(job, [&line](const std::string& text) { line.show(text); });
-}
-
 ExitCode exit_code(const Evidence& evidence, const std::vector<CandidateResult>& candidates) {
   if (std::ranges::count(candidates, Verdict::rejected, &CandidateResult::verdict) > 0) return failed;
   if (evidence.task && !std::ranges::all_of(candidates, &CandidateResult::is_within_budget)) return undecided;
@@ -49,7 +44,8 @@ Job job_of(const Invocation& invocation) {
 int run_and_record(Invocation invocation) {
   const fs::path record = invocation.job.record.value_or(default_record_path(invocation.job.problem));
   require_free_record_path(record);
-  Evidence evidence = run_showing_progress(job_of(invocation));
+  Evidence evidence =
+      showing_progress([&](const Progress& progress) { return run_job(job_of(invocation), progress); });
   evidence.provenance.command = std::move(invocation.words);
   if (invocation.command == Command::gate) {  // the two often have one file name
     evidence.arms.front().name = invocation.base;

@@ -20,6 +20,8 @@ enum ExitCode {
 [[nodiscard]] int verify(const Invocation& invocation);
 [[nodiscard]] int report(const Invocation& invocation);
 [[nodiscard]] int confirm(const Invocation& invocation);
+[[nodiscard]] int doctor(const Invocation& invocation);
+[[nodiscard]] int pitfalls(const Invocation& invocation);
 
 /// The invocation's job, with a gate's two files as its baseline and its candidate.
 [[nodiscard]] Job job_of(const Invocation& invocation);

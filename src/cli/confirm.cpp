@@ -6,6 +6,7 @@
 #include "analyse/confirmation.hpp"
 #include "base/digest.hpp"
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "judge/judge.hpp"
 #include "process/interrupt.hpp"
@@ -17,18 +18,55 @@
 namespace kassay {
 namespace {
 
+[[noreturn]] void refuse_source(const Exhibit& exhibit) {
+  throw UsageError(fmt::format("{} is not the file that the record was made from", exhibit.origin));
+}
+
+/// Spares a run that would end in the same refusal.
+void require_unchanged_files(const Job& job, const Provenance& recorded) {
+  std::vector<fs::path> files = job.candidates;
+  files.push_back(job.problem);
+  for (const Exhibit& exhibit : recorded.exhibits) {
+    std::error_code ignored;
+    const auto is_it = [&](const fs::path& file) { return fs::equivalent(file, exhibit.origin, ignored); };
+    if (exhibit.kind == Exhibit::Kind::source && std::ranges::any_of(files, is_it) &&
+        sha256(read_file(exhibit.origin).value_or("")) != exhibit.sha256)
+      refuse_source(exhibit);
+  }
+}
+
 void require_same_sources(const Provenance& recorded, const Provenance& now) {
   for (const Exhibit& exhibit : now.exhibits) {
     const auto is_same = [&](const Exhibit& other) {
       return other.origin == exhibit.origin && other.sha256 == exhibit.sha256;
     };
     if (exhibit.kind == Exhibit::Kind::source && std::ranges::none_of(recorded.exhibits, is_same))
-      throw UsageError(fmt::format("{} is not the file that the record was made from", exhibit.origin));
+      refuse_source(exhibit);
   }
 }
 
+/// Of `files`, which has one for each of the record's candidates.
+std::vector<fs::path> files_to_confirm(const Verification& record, const std::vector<fs::path>& files,
+                                       const std::vector<std::string>& chosen) {
+  std::vector<std::string_view> known;
+  std::vector<fs::path> left;
+  for (const CandidateResult& candidate : record.candidates) {
+    const std::string& title = record.evidence.arms[candidate.arm].name;
+    if (candidate.verdict != Verdict::rejected && (chosen.empty() || std::ranges::count(chosen, title) > 0))
+      left.push_back(files.at(known.size()));
+    known.emplace_back(title);
+  }
+  for (const std::string& title : chosen) {
+    if (std::ranges::count(known, title) == 0)
+      throw UsageError(fmt::format("the record has no candidate '{}'; {}", title, suggest(title, known)));
+  }
+  if (left.empty())
+    throw UsageError("every such candidate of the record was rejected, so there is no claim to confirm");
+  return left;
+}
+
 /// Also changes to the folder that the record's command ran in.
-Job recorded_job(const Verification& record) {
+Job recorded_job(const Verification& record, const std::vector<std::string>& chosen) {
   const Evidence& evidence = record.evidence;
   if (evidence.settings.goal != Goal::compare && evidence.settings.goal != Goal::gate)
     throw UsageError("only a record of compare or gate has a claim to confirm");
@@ -39,18 +77,17 @@ Job recorded_job(const Verification& record) {
   if (error)
     throw UsageError(fmt::format("the record was made in {}, which is gone", evidence.provenance.directory));
 
-  Job job = job_of(parse_command_line(evidence.provenance.command).value());
+  const Invocation original = parse_command_line(evidence.provenance.command).value();
+  if (original.command == Command::confirm)
+    throw UsageError(
+        fmt::format("this is one run of a confirmation; confirm {} itself", original.stored.string()));
+  Job job = job_of(original);
   job.settings = evidence.settings;
   job.settings.goal = Goal::compare;
   job.seed.reset();
   job.device = evidence.device.id;
-  std::vector<fs::path> left;
-  for (std::size_t i = 0; i < record.candidates.size(); ++i) {
-    if (record.candidates[i].verdict != Verdict::rejected) left.push_back(job.candidates.at(i));
-  }
-  if (left.empty())
-    throw UsageError("every candidate of the record was rejected, so there is no claim to confirm");
-  job.candidates = left;
+  job.candidates = files_to_confirm(record, job.candidates, chosen);
+  require_unchanged_files(job, evidence.provenance);
   return job;
 }
 
@@ -60,6 +97,11 @@ std::vector<std::pair<std::string, Job>> other_conditions(const Job& job) {
     if (cache != job.settings.cache)
       others.emplace_back(fmt::format("with a {} cache", name(cache)), job).second.settings.cache = cache;
   }
+  const bool is_burst = job.settings.regime == Regime::burst;
+  Settings& regime =
+      others.emplace_back(is_burst ? "with sustained clocks" : "with burst clocks", job).second.settings;
+  regime.regime = is_burst ? Regime::sustained : Regime::burst;
+  regime.budget *= is_burst ? Settings::sustained_budget_factor : 1 / Settings::sustained_budget_factor;
   if (job.device->kind == DeviceKind::cuda) {
     const Launch other = job.settings.launch == Launch::plain ? Launch::graph : Launch::plain;
     others.emplace_back(fmt::format("with {} launches", name(other)), job).second.settings.launch = other;
@@ -67,7 +109,8 @@ std::vector<std::pair<std::string, Job>> other_conditions(const Job& job) {
   return others;
 }
 
-std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded, const fs::path& folder) {
+std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded,
+                                  const std::vector<std::string>& command, const fs::path& folder) {
   ProgressLine line;
   std::vector<AnalysedRun> runs;
   const auto run = [&](const Job& one, const std::string& condition) {
@@ -76,8 +119,7 @@ std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded, co
     Evidence evidence = run_job(one, [&](const std::string& text) { line.show(title + text); });
     throw_if_interrupted();
     require_same_sources(recorded, evidence.provenance);
-    evidence.provenance.command = recorded.command;
-    if (!condition.empty()) evidence.provenance.lacks.push_back("its own command: it ran " + condition);
+    evidence.provenance.command = command;
     const std::vector<CandidateResult> candidates = analyse(evidence);
     write_record(folder / fmt::format("run-{:02}", runs.size() + 1), evidence, candidates);
     for (CaseEvidence& facts : evidence.cases) facts.measurement.reset();
@@ -86,7 +128,8 @@ std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded, co
   };
 
   Job repeat = job;
-  repeat.settings.budget = job.settings.budget / 4;  // the spread between runs matters more than within one
+  // The spread between runs matters more than that within one. A sustained run's budget also sets its blocks.
+  if (job.settings.regime == Regime::burst) repeat.settings.budget /= 4;
   const auto is_open = [](const Confirmation& one) {
     return std::ranges::count(one.cases, Verdict::inconclusive, &CaseConfirmation::verdict) > 0;
   };
@@ -104,9 +147,9 @@ int confirm(const Invocation& invocation) {
   const Verification record = verified(invocation.stored);
   const fs::path folder = fs::absolute(invocation.job.record.value_or(default_record_path("confirm")));
   require_free_record_path(folder);
-  Job job = recorded_job(record);
+  Job job = recorded_job(record, invocation.chosen);
   job.record = folder / "run";
-  const std::vector<Confirmation> found = run_all(job, record.evidence.provenance, folder);
+  const std::vector<Confirmation> found = run_all(job, record.evidence.provenance, invocation.words, folder);
 
   const std::string json = confirmation_json(found, folder);
   const std::string text = confirmation_report(found, folder);

@@ -25,6 +25,8 @@ int main(int argc, char** argv) {
       case Command::verify: return verify(*invocation);
       case Command::report: return report(*invocation);
       case Command::confirm: return confirm(*invocation);
+      case Command::doctor: return doctor(*invocation);
+      case Command::pitfalls: return pitfalls(*invocation);
       default: return run_and_record(*invocation);
     }
   } catch (const Interrupted& interruption) {

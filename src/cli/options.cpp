@@ -85,13 +85,17 @@ void add_json(CLI::App& command, Invocation& invocation) {
   command.add_flag("--json", invocation.json, "Print the result as one JSON object");
 }
 
-void add_run_options(CLI::App& command, Invocation& invocation) {
-  Job& job = invocation.job;
+void add_device(CLI::App& command, Job& job) {
   command
       .add_option_function<std::string>(
           "--device", [&job](const std::string& text) { job.device = parse_device(text); },
           "Where to run; auto takes the first GPU if the candidates suit one")
       ->option_text("auto|cpu|cuda:N");
+}
+
+void add_run_options(CLI::App& command, Invocation& invocation) {
+  Job& job = invocation.job;
+  add_device(command, job);
   add_duration(command, "--timeout", job.settings.timeout, "The limit for one call");
   command.add_flag_callback(
       "--no-confine", [&job] { job.confine = false; },
@@ -141,13 +145,16 @@ void add_task_options(CLI::App& command, Job& job) {
 void add_timing_options(CLI::App& command, Settings& settings) {
   add_choice(command, "--cache", settings.cache, {CacheState::cold, CacheState::hot, CacheState::rotating},
              "The cache state that each call meets");
+  add_choice(command, "--regime", settings.regime, {Regime::burst, Regime::sustained},
+             "Whether the arms share one clock state, or each runs long enough to set its own");
   add_choice(command, "--launch", settings.launch, {Launch::plain, Launch::graph},
              "Whether each arm is replayed as a CUDA graph");
   add_choice(command, "--timer", settings.timer, {Timer::cupti, Timer::events}, "The GPU's timer");
   add_percentage(command, "--margin", settings.margin, "A smaller difference counts as equivalent");
   add_percentage(command, "--resolution", settings.resolution,
                  "Stop once the interval is within plus or minus this");
-  add_duration(command, "--budget", settings.budget, "Stop after timing a case for this long");
+  add_duration(command, "--budget", settings.budget,
+               "Stop after timing a case for this long; 60s for sustained");
 }
 
 void add_running_commands(CLI::App& app, Invocation& invocation) {
@@ -182,12 +189,25 @@ void add_record_commands(CLI::App& app, Invocation& invocation) {
     command->add_option("RECORD", invocation.stored, "The folder that a run left")
         ->required()
         ->option_text(" ");
+  confirm
+      ->add_option("CANDIDATE", invocation.chosen,
+                   "The candidates to confirm, by their names in the record; by default all")
+      ->option_text("...");
   add_out(*confirm, invocation.job, "DIR",
           "A new folder for the runs; by default one under ./kassay-records");
   for (CLI::App* command : {confirm, verify}) add_json(*command, invocation);
   add_choice(*report, "--format", invocation.format,
              {Format::html, Format::markdown, Format::csv, Format::junit}, "HTML by default");
   add_out(*report, invocation.job, "FILE", "In place of standard output");
+}
+
+void add_machine_commands(CLI::App& app, Invocation& invocation) {
+  for (CLI::App* command :
+       {app.add_subcommand("doctor", "Is this machine fit to measure on?"),
+        app.add_subcommand("pitfalls", "Produce each classic fake speedup, and catch it")}) {
+    add_device(*command, invocation.job);
+    add_json(*command, invocation);
+  }
 }
 
 }  // namespace
@@ -204,6 +224,7 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& wor
       "3 kassay or the device failed, 4 a gate or a task is undecided.");
   add_running_commands(app, invocation);
   add_record_commands(app, invocation);
+  add_machine_commands(app, invocation);
 
   if (words.size() > 1 && !words[1].starts_with('-') && !from_name<Command>(words[1]))
     throw UsageError(fmt::format("'{}' is no command; {}", words[1], suggest(words[1], names_of(Command{}))));
@@ -221,6 +242,9 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& wor
 
   invocation.command = from_name<Command>(app.get_subcommands().front()->get_name()).value();
   invocation.job.settings.goal = from_name<Goal>(name(invocation.command)).value_or(Goal::compare);
+  if (Settings& settings = invocation.job.settings;
+      settings.regime == Regime::sustained && app.get_subcommands().front()->count("--budget") == 0)
+    settings.budget *= Settings::sustained_budget_factor;
   for (std::string& baseline : invocation.job.baselines) baseline = std::string(trim(baseline));
   return invocation;
 }

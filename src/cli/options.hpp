@@ -7,10 +7,10 @@
 
 namespace kassay {
 
-enum class Command { compare, check, task, gate, confirm, verify, report };
+enum class Command { compare, check, task, gate, confirm, verify, report, doctor, pitfalls };
 
 constexpr auto names_of(Command /*tag*/) {
-  return names("compare", "check", "task", "gate", "confirm", "verify", "report");
+  return names("compare", "check", "task", "gate", "confirm", "verify", "report", "doctor", "pitfalls");
 }
 
 struct Invocation {
@@ -23,6 +23,8 @@ struct Invocation {
   std::string head;
   /// The record that is read.
   fs::path stored;
+  /// Which of its candidates to confirm; empty for all.
+  std::vector<std::string> chosen;
   Format format = Format::html;
   bool json = false;
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "device/ceilings.hpp"
 #include "device/device_id.hpp"
 #include "device/operations.hpp"
 
@@ -20,6 +21,8 @@ struct DeviceInfo {
   /// What arms are compiled for: "sm_90", or the CPU's instruction set extensions.
   std::string architecture;
   std::optional<std::string> driver;
+  /// Those of a CPU that this process may use.
+  std::optional<std::size_t> cores;
 
   /// Half an eviction flatters small cases, and one cache's worth does not displace every line.
   [[nodiscard]] std::size_t sweep_bytes() const { return 2 * cache_bytes; }
@@ -79,6 +82,13 @@ class Device {
 
   /// Returns once the device is idle.
   virtual void finish() = 0;
+
+  /// Takes the whole device for a moment. Absent if kassay cannot measure this kind.
+  [[nodiscard]] virtual std::optional<Ceilings> measure_ceilings() { return std::nullopt; }
+
+  /// The sentinel: whether another process wants the device just now, while every worker is frozen. Absent if
+  /// this kind cannot tell.
+  [[nodiscard]] virtual std::optional<bool> has_neighbour() { return std::nullopt; }
 };
 
 /// Why there is no GPU to use; absent if there is one.

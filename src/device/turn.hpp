@@ -40,6 +40,8 @@ struct TurnPlan {
   /// How long a gate may hold the stream while the host enqueues; absent for an ungated turn.
   std::optional<Nanos> gate_bound;
   Memory memory = Memory::keep;
+  /// The worker repeats the whole turn, on the same inputs, until this has passed.
+  Nanos hold{};
 
   /// How many calls run back to back after one preparation of the cache.
   [[nodiscard]] std::size_t group_size() const {
@@ -55,6 +57,8 @@ struct TurnReading {
   std::optional<std::size_t> peak_bytes;
   /// The most kernels, copies and memsets in one call; only CUPTI can tell.
   std::optional<std::size_t> activities;
+  /// The effective clock just after the last call.
+  std::optional<double> clock_mhz;
 };
 
 struct TimerSupport {

@@ -6,6 +6,7 @@
 
 #include "analyse/result.hpp"
 #include "measure/rehearsal.hpp"
+#include "measure/stored_ceilings.hpp"
 #include "measure/witnessing.hpp"
 
 namespace kassay {
@@ -79,12 +80,12 @@ void play_phases(Contest& contest, Relay& relay, const TurnPlan& plan, Nanos slo
                      sizes.name + ": an arm was still getting quicker when the warm-up ended",
                      "raise --budget, a fifth of which bounds the warm-up"});
   }
-  play_until_settled([&]() -> const Standings& { return relay.play_round(Phase::timed, plan); },
-                     criteria_for(settings, cases, contest.roster.arms(Role::baseline).size()),
-                     settings.budget,
-                     [&](std::size_t rounds, double resolution) {
-                       progress(fmt::format("{}: {} rounds, ±{:.2f}%", title, rounds, 100 * resolution));
-                     });
+  play_until_settled(
+      [&]() -> const Standings& { return relay.play_round(Phase::timed, plan, settings.hold()); },
+      criteria_for(settings, cases, contest.roster.arms(Role::baseline).size()), settings.budget,
+      [&](std::size_t rounds, double resolution) {
+        progress(fmt::format("{}: {} rounds, ±{:.2f}%", title, rounds, 100 * resolution));
+      });
   if (plan.timer == Timer::host) return;
 
   TurnPlan by_host = plan;
@@ -127,6 +128,7 @@ Measurement measure_at(Contest& contest, const CaseEvidence& facts, Table& table
 
 Measurement measure(Contest& contest, const CaseEvidence& facts, const Tolerance& tolerance,
                     const Progress& progress) {
+  if (!contest.evidence.ceilings) contest.evidence.ceilings = ceilings_of(*contest.device);
   const Stopwatch watch;
   // Each attempt has one baseline fewer than the last, and draws of its own.
   for (std::uint64_t attempt = 0;; ++attempt) {

@@ -10,8 +10,14 @@
 namespace kassay {
 namespace {
 
+/// A neighbour that stays disturbs every round, and repeating them all would never end.
+bool may_repeat(std::size_t repeated, std::size_t played) { return repeated < 2 + played / 5; }
+
 /// A leader is one turn ahead, and may have its next turn before its follower does.
 constexpr std::size_t turns_in_ring = 2;
+
+/// Far from the draws that are timed, which are dealt only once the unscored calls are over.
+constexpr std::uint64_t unscored_draw = std::uint64_t{1} << 61U;
 
 }  // namespace
 
@@ -48,15 +54,36 @@ std::size_t Relay::ring_bytes(const Roster& roster, const Case& sizes, std::size
   return leaders * turns_in_ring * longest_turn * sizes.result_bytes();
 }
 
-const Standings& Relay::play_round(Phase phase, const TurnPlan& plan) {
+const Standings& Relay::play_round(Phase phase, const TurnPlan& plan, Seconds hold) {
   if (phase != phase_) start_phase(phase);
+  for (;;) {
+    const std::size_t first_sample = samples_.size();
+    play_once(plan, hold);
+    if (phase != Phase::timed || sense_round(first_sample) != Sentinel::repeated) return standings_;
+  }
+}
+
+void Relay::play_once(const TurnPlan& plan, Seconds hold) {
   TurnPlan turn = plan;
-  if (phase != Phase::witness)
+  if (phase_ != Phase::witness)
     turn.calls = turn_length(plan.calls, random_);  // a batch has to outweigh its hand-over
-  for (const std::size_t lane : mirrored_order(lanes_.size(), random_)) play_turn(lanes_[lane], turn);
+  for (const std::size_t lane : mirrored_order(lanes_.size(), random_)) play_turn(lanes_[lane], turn, hold);
   ++round_;
   retire_rejected();
-  return standings_;
+}
+
+/// The sentinel never sees a time, so its choice favours no arm.
+std::optional<Sentinel> Relay::sense_round(std::size_t first_sample) {
+  const std::optional<bool> has_neighbour = table_->device().has_neighbour();
+  if (!has_neighbour) return std::nullopt;
+  Sentinel found = *has_neighbour ? Sentinel::disturbed : Sentinel::quiet;
+  if (*has_neighbour && may_repeat(repeated_rounds_, round_)) {
+    found = Sentinel::repeated;
+    ++repeated_rounds_;
+    for (const Lane& lane : lanes_) series_of(lane).back().was_repeated = true;
+  }
+  for (Sample& sample : std::span(samples_).subspan(first_sample)) sample.sentinel = found;
+  return found;
 }
 
 std::vector<Sample> Relay::finish() {
@@ -91,16 +118,24 @@ Series& Relay::series_of(const Lane& lane) {
                                  : standings_.baselines.at(index);
 }
 
-void Relay::play_turn(Lane& lane, const TurnPlan& plan) {
+void Relay::play_turn(Lane& lane, const TurnPlan& plan, Seconds hold) {
   TurnReading reading;
   const bool played = lane.entrant->attempt(table_->sizes().name, [&](Worker& worker) {
+    if (hold > Seconds{}) {
+      const TurnPlan unscored{.calls = plan.calls,
+                              .cache = CacheState::untouched,
+                              .launch = plan.launch,
+                              .memory = plan.memory,
+                              .hold = hold};
+      (void)table_->play(worker, unscored_draw, unscored, timeout_ + hold);
+    }
     reading = table_->play(worker, lane.next_draw, plan, timeout_);
   });
   if (played) {
     for (std::size_t call = 0; call < plan.calls; ++call) {
       samples_.push_back({phase_, round_, turn_, lane.entrant->index(), lane.next_draw + call,
                           reading.times[call], reading.expired_gates > 0, reading.activities,
-                          table_->turn_time()});
+                          table_->turn_time(), reading.clock_mhz});
       add_sample(series_of(lane), samples_.back());
     }
     if (lane.ring) lane.ring->seal(table_->arena().results(), lane.next_draw, plan.calls);

@@ -26,8 +26,9 @@ class Relay {
   [[nodiscard]] static std::size_t ring_bytes(const Roster& roster, const Case& sizes,
                                               std::size_t longest_turn);
 
-  /// Each arm has two turns. The standings start afresh with each phase. Throws BaselineLost.
-  const Standings& play_round(Phase phase, const TurnPlan& plan);
+  /// Each arm has two turns, and runs unscored for `hold` before each. A timed round that a neighbour
+  /// disturbs is repeated, within a bound. The standings start afresh with each phase. Throws BaselineLost.
+  const Standings& play_round(Phase phase, const TurnPlan& plan, Seconds hold = {});
 
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
 
@@ -44,7 +45,10 @@ class Relay {
     std::optional<Vault> ring;
   };
 
-  void play_turn(Lane& lane, const TurnPlan& plan);
+  void play_once(const TurnPlan& plan, Seconds hold);
+  /// Asks the sentinel about the round whose samples start at this one.
+  std::optional<Sentinel> sense_round(std::size_t first_sample);
+  void play_turn(Lane& lane, const TurnPlan& plan, Seconds hold = {});
   void check_turn(const Lane& lane, std::size_t calls);
 
   void judge_again(Entrant& entrant, const Results& results, const Results& reference, std::uint64_t draw);
@@ -68,6 +72,7 @@ class Relay {
   Phase phase_ = Phase::handoff;
   std::size_t round_ = 0;
   std::size_t turn_ = 0;
+  std::size_t repeated_rounds_ = 0;
 };
 
 }  // namespace kassay

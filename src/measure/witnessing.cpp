@@ -11,12 +11,11 @@
 namespace kassay {
 namespace {
 
-bool awaits_witness(const Timings& timings, std::size_t candidate, const std::vector<std::size_t>& baselines,
-                    const Criteria& criteria) {
+bool reads_faster(const Timings& timings, std::size_t candidate, const std::vector<std::size_t>& baselines,
+                  const Criteria& criteria) {
   std::vector<Series> rivals;
   for (const std::size_t baseline : baselines) rivals.push_back(timings.rounds(baseline));
-  return compare(timings.rounds(candidate), rivals, criteria).value().verdict == Verdict::faster &&
-         testify(timings, candidate, baselines, criteria).value().finds == Testimony::Finds::too_noisy;
+  return compare(timings.rounds(candidate), rivals, criteria).value().verdict == Verdict::faster;
 }
 
 void reject_liars(Contest& contest, const Case& sizes, const Timings& timings) {
@@ -46,15 +45,25 @@ void witness(Contest& contest, const CaseEvidence& facts, Relay& relay, const Tu
   TurnPlan batches = timed;
   batches.cache = CacheState::untouched;
 
+  // Holding the clocks takes as long again as the timed rounds did, which only a win is worth.
+  const Timings claims(facts, timed, relay.samples());
+  const auto claims_a_win = [&](const Entrant* candidate) {
+    return reads_faster(claims, candidate->index(), baselines, criteria);
+  };
+  const Seconds hold =
+      std::ranges::any_of(contest.roster.arms(Role::candidate), claims_a_win) ? settings.hold() : Seconds{};
+
   const Stopwatch clock;
   for (std::size_t rounds = 1, next_look = minimum_rounds(criteria.alpha);; ++rounds) {
     if (contest.roster.arms(Role::candidate).empty()) return;
-    (void)relay.play_round(Phase::witness, batches);
+    (void)relay.play_round(Phase::witness, batches, hold);
     if (rounds < next_look) continue;
     next_look = rounds + 1 + rounds / 8;  // a look reads every sample
     const Timings timings(facts, timed, relay.samples());
     const auto awaits = [&](const Entrant* candidate) {
-      return awaits_witness(timings, candidate->index(), baselines, criteria);
+      return reads_faster(timings, candidate->index(), baselines, criteria) &&
+             testify(timings, candidate->index(), baselines, criteria).value().finds ==
+                 Testimony::Finds::too_noisy;
     };
     // At the least number of rounds, one disturbed round would withhold a win.
     const bool may_go_on =

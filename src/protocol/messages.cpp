@@ -60,8 +60,8 @@ KASSAY_MESSAGE(Scalar, title, dtype, real, integer)
 KASSAY_MESSAGE(Case, index, title, origin, axes, tensors, scalars, flops, signature, undeclared_writes,
                uniform_parameters, precision, reference_precision, variation, fence)
 KASSAY_MESSAGE(DeviceId, kind, index)
-KASSAY_MESSAGE(TurnPlan, calls, cache, timer, launch, gate_bound, memory)
-KASSAY_MESSAGE(TurnReading, times, expired_gates, peak_bytes, activities)
+KASSAY_MESSAGE(TurnPlan, calls, cache, timer, launch, gate_bound, memory, hold)
+KASSAY_MESSAGE(TurnReading, times, expired_gates, peak_bytes, activities, clock_mhz)
 KASSAY_MESSAGE(TimerSupport, no_cupti, event_floor)
 KASSAY_MESSAGE(Open, device)
 KASSAY_MESSAGE(Load, arm)
@@ -128,6 +128,7 @@ std::optional<Reply> decode_reply(std::string_view bytes) {
     const std::size_t largest =
         std::max({reading.expired_gates, reading.peak_bytes.value_or(0), reading.activities.value_or(0)});
     if (largest > max_count || !std::ranges::all_of(reading.times, plausible)) return std::nullopt;
+    if (reading.clock_mhz && !(*reading.clock_mhz > 0 && *reading.clock_mhz < 1e12)) return std::nullopt;
     return reply;
   } catch (const std::exception&) {
     return std::nullopt;

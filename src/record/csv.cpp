@@ -54,7 +54,8 @@ std::string csv_text(std::string_view text) {
 
 std::string samples_csv(const Evidence& evidence) {
   std::string csv =
-      "case,phase,round,turn,role,arm,draw,time_ns,gate_expired,activities,turn_ns,case_index,arm_index\n";
+      "case,phase,round,turn,role,arm,draw,time_ns,gate_expired,activities,turn_ns,case_index,arm_index,"
+      "clock_mhz,sentinel\n";
   std::vector<std::string> arms;
   for (const ArmEvidence& arm : evidence.arms)
     arms.push_back(fmt::format("{},{}", name(arm.role), csv_text(arm.name)));
@@ -63,29 +64,33 @@ std::string samples_csv(const Evidence& evidence) {
     if (!facts.measurement) continue;
     const std::string title = csv_text(facts.sizes.name);
     for (const Sample& sample : facts.measurement->samples) {
-      fmt::format_to(std::back_inserter(csv), "{},{},{},{},{},{},{},{:d},{},{},{},{}\n", title,
+      fmt::format_to(std::back_inserter(csv), "{},{},{},{},{},{},{},{:d},{},{},{},{},{},{}\n", title,
                      name(sample.phase), sample.round, sample.turn, arms[sample.arm], sample.draw,
                      sample.time.count(), sample.gate_expired,
                      sample.activities ? std::to_string(*sample.activities) : "", sample.turn_time.count(),
-                     index, sample.arm);
+                     index, sample.arm, sample.clock_mhz ? fmt::to_string(*sample.clock_mhz) : "",
+                     sample.sentinel ? name(*sample.sentinel) : "");
     }
   }
   return csv;
 }
 
 void read_samples(std::string_view csv, Evidence& evidence) {
-  for_rows(csv, 13, [&](const Fields& row) {
+  for_rows(csv, 15, [&](const Fields& row) {
     const auto whole = number_in<std::size_t>;
     std::vector<Sample>& samples = evidence.cases.at(whole(row[11])).measurement.value().samples;
-    const Sample sample{.phase = from_name<Phase>(row[1]).value(),
-                        .round = whole(row[2]),
-                        .turn = whole(row[3]),
-                        .arm = whole(row[12]),
-                        .draw = whole(row[6]),
-                        .time = Nanos(number_in<double>(row[7])),
-                        .gate_expired = row[8] == "1",
-                        .activities = row[9].empty() ? std::nullopt : std::optional(whole(row[9])),
-                        .turn_time = Nanos(number_in<double>(row[10]))};
+    const Sample sample{
+        .phase = from_name<Phase>(row[1]).value(),
+        .round = whole(row[2]),
+        .turn = whole(row[3]),
+        .arm = whole(row[12]),
+        .draw = whole(row[6]),
+        .time = Nanos(number_in<double>(row[7])),
+        .gate_expired = row[8] == "1",
+        .activities = row[9].empty() ? std::nullopt : std::optional(whole(row[9])),
+        .turn_time = Nanos(number_in<double>(row[10])),
+        .clock_mhz = row[13].empty() ? std::nullopt : std::optional(number_in<double>(row[13])),
+        .sentinel = row[14].empty() ? std::nullopt : std::optional(from_name<Sentinel>(row[14]).value())};
     if (sample.arm >= evidence.arms.size() || sample.round > samples.size()) throw std::invalid_argument("");
     samples.push_back(sample);
   });

@@ -15,8 +15,12 @@ KASSAY_STORED(Axis, name, size)
 KASSAY_STORED(Tensor, name, dtype, shape, access)
 KASSAY_STORED(Case, name, axes, tensors, flops)
 KASSAY_STORED(DeviceId, kind, index)
-KASSAY_STORED(DeviceInfo, id, name, cache_bytes, architecture, driver)
-KASSAY_STORED(Settings, goal, cache, launch, timer, margin, resolution, budget, timeout, max_worse, sanitize)
+KASSAY_STORED(DeviceInfo, id, name, cache_bytes, architecture, driver, cores)
+KASSAY_STORED(Bandwidth, footprint_bytes, bytes_per_s)
+KASSAY_STORED(Arithmetic, precision, flops_per_s)
+KASSAY_STORED(Ceilings, bandwidths, arithmetic, launch_floor, were_disturbed)
+KASSAY_STORED(Settings, goal, cache, regime, launch, timer, margin, resolution, budget, timeout, max_worse,
+              sanitize)
 KASSAY_STORED(ArmEvidence, name, role, source, flags, build_cached, qualified, findings, failed_case,
               reproduce)
 KASSAY_STORED(OutputError, output, family, rms, rms_limit, worst, worst_limit, largest, rule)
@@ -32,12 +36,20 @@ KASSAY_STORED(TaskEvidence, metric, examples)
 KASSAY_STORED(Exhibit, kind, origin, stored_as, sha256)
 KASSAY_STORED(Provenance, command, directory, exhibits, lacks)
 KASSAY_STORED(Evidence, problem_name, problem_path, device, toolchain, flags, settings, arms, cases, findings,
-              seed, seed_was_known, precision, edge_cases, task, provenance, unfinished_cases)
+              seed, seed_was_known, precision, edge_cases, task, provenance, unfinished_cases, ceilings)
 
 std::string evidence_json(const Evidence& evidence) {
   return nlohmann::json(evidence).dump(1, ' ', /*ensure_ascii=*/true,
                                        nlohmann::json::error_handler_t::replace) +
          '\n';
+}
+
+std::string ceilings_json(const Ceilings& ceilings) { return nlohmann::json(ceilings).dump(); }
+
+std::optional<Ceilings> parse_ceilings(std::string_view text) try {
+  return nlohmann::json::parse(text, refusing_deep_nesting<nlohmann::json>).get<Ceilings>();
+} catch (const std::exception&) {
+  return std::nullopt;
 }
 
 Evidence parse_evidence(std::string_view text) {

@@ -13,4 +13,7 @@ namespace kassay {
 /// Throws a std::exception unless the text is such evidence, with an entry for each arm wherever one is due.
 [[nodiscard]] Evidence parse_evidence(std::string_view text);
 
+[[nodiscard]] std::string ceilings_json(const Ceilings& ceilings);
+[[nodiscard]] std::optional<Ceilings> parse_ceilings(std::string_view text);
+
 }  // namespace kassay

@@ -1,6 +1,7 @@
 #include "record/result_json.hpp"
 
 #include "analyse/gate.hpp"
+#include "analyse/machine.hpp"
 #include "base/json.hpp"
 
 namespace kassay {
@@ -39,6 +40,28 @@ static void to_json(Json& json, const MutantTrial& trial) {
           {"caught_by", trial.caught_by}};
 }
 
+static void to_json(Json& json, const Ceilings& ceilings) {
+  Json bandwidths = Json::array();
+  for (const Bandwidth& level : ceilings.bandwidths)
+    bandwidths.push_back({{"footprint_bytes", level.footprint_bytes}, {"bytes_per_s", level.bytes_per_s}});
+  Json arithmetic = Json::object();
+  for (const Arithmetic& peak : ceilings.arithmetic)
+    arithmetic[std::string(name(peak.precision))] = peak.flops_per_s;
+  json = {{"bandwidths", bandwidths},
+          {"flops_per_s", arithmetic},
+          {"launch_floor_us", Micros(ceilings.launch_floor).count()},
+          {"disturbed", ceilings.were_disturbed}};
+}
+
+static void to_json(Json& json, const DeviceInfo& device) {
+  json = {{"id", device.id.text()},
+          {"name", device.name},
+          {"cache_bytes", device.cache_bytes},
+          {"architecture", device.architecture},
+          {"driver", device.driver},
+          {"cores", device.cores}};
+}
+
 namespace {
 
 constexpr int schema = 1;
@@ -56,17 +79,29 @@ Json arm_in_case(const Qualification& seen, const ArmTimes* times) {
   return {{"time_us", micros(&ArmTimes::time)},
           {"call_time_us", micros(&ArmTimes::call_time)},
           {"process_floor_us", micros(&ArmTimes::process_floor)},
+          {"clock_mhz", times == nullptr ? Json() : Json(times->clock_mhz)},
           {"first_call_us", Micros(seen.first_call).count()},
           {"peak_bytes", seen.peak_bytes},
           {"deterministic", seen.errors.empty() ? Json() : Json(seen.is_deterministic)},
           {"errors", seen.errors}};
 }
 
-Json conditions_json(const Measurement& measurement) {
+Json ceiling_json(const CaseResult& result) {
+  if (!result.roofline) return {};
+  const Roofline& roofline = *result.roofline;
+  const double share = roofline.share(result.candidate.time);
+  return {{"bound", roofline.bound},
+          {"floor_us", Micros(roofline.floor).count()},
+          {"traffic_bytes", roofline.traffic_bytes},
+          {"share", share},
+          {"most_to_gain", std::max(1.0, 1 / share)}};
+}
+
+Json conditions_json(const Measurement& measurement, Regime regime) {
   const TurnPlan& plan = measurement.plan;
   return {{"cache", plan.cache}, {"launch", plan.launch},
           {"timer", plan.timer}, {"gated", plan.gate_bound.has_value()},
-          {"regime", "burst"},   {"longest_turn_calls", plan.calls}};
+          {"regime", regime},    {"longest_turn_calls", plan.calls}};
 }
 
 Json case_json(const Evidence& evidence, const CaseEvidence& facts, std::size_t arm,
@@ -95,9 +130,13 @@ Json case_json(const Evidence& evidence, const CaseEvidence& facts, std::size_t 
   json["fastest_baseline"] = evidence.arms[result->rival().arm].name;
   json["speedup_of_totals"] = result->comparison.totals;
   json["witness"] = result->testimony;
+  json["ceiling"] = ceiling_json(*result);
   json["rounds"] = result->rounds;
+  const std::optional<RoundCount> count = count_rounds(*facts.measurement);
+  json["disturbed_rounds"] = count ? Json(count->disturbed) : Json();
+  json["repeated_rounds"] = count ? Json(count->repeated) : Json();
   json["measuring_s"] = facts.measurement->wall_time.count();
-  json["conditions"] = conditions_json(*facts.measurement);
+  json["conditions"] = conditions_json(*facts.measurement, evidence.settings.regime);
   return json;
 }
 
@@ -142,6 +181,7 @@ Json candidate_json(const Evidence& evidence, const CandidateResult& candidate) 
 Json settings_json(const Settings& settings) {
   return {{"command", settings.goal},
           {"cache", settings.cache},
+          {"regime", settings.regime},
           {"launch", settings.launch},
           {"sanitize", settings.sanitize},
           {"alpha", Settings::alpha},
@@ -163,19 +203,15 @@ std::string result_json(const Evidence& evidence, const std::vector<CandidateRes
     baselines.push_back(arm_json(arm));
     baselines.back().update({{"qualified", arm.qualified}, {"findings", arm.findings}});
   }
-  const DeviceInfo& device = evidence.device;
+
   const Json json = {{"schema", schema},
                      {"kassay", KASSAY_VERSION},
                      {"problem", {{"name", evidence.problem_name}, {"path", evidence.problem_path}}},
                      {"candidates", results},
                      {"baselines", baselines},
                      {"findings", evidence.findings},
-                     {"device",
-                      {{"id", device.id.text()},
-                       {"name", device.name},
-                       {"cache_bytes", device.cache_bytes},
-                       {"architecture", device.architecture},
-                       {"driver", device.driver}}},
+                     {"device", evidence.device},
+                     {"ceilings", evidence.ceilings},
                      {"toolchain", {{"version", evidence.toolchain}, {"flags", evidence.flags}}},
                      {"settings", settings_json(evidence.settings)},
                      {"precision", evidence.precision},
@@ -203,6 +239,30 @@ std::string confirmation_json(const std::vector<Confirmation>& candidates, const
                        {"cases", cases}});
   }
   return dump({{"schema", schema}, {"candidates", results}, {"record", folder.string()}}, 2) + "\n";
+}
+
+std::string doctor_json(const std::vector<Diagnosis>& diagnoses) {
+  Json checks = Json::array();
+  for (const Diagnosis& one : diagnoses) {
+    checks.push_back({{"topic", one.topic},
+                      {"health", one.health},
+                      {"observed", one.observed},
+                      {"advice", one.advice.empty() ? Json() : Json(one.advice)}});
+  }
+  return dump({{"schema", schema}, {"checks", checks}}, 2) + "\n";
+}
+
+std::string pitfalls_json(const std::vector<Pitfall>& pitfalls) {
+  Json rows = Json::array();
+  for (const Pitfall& one : pitfalls) {
+    rows.push_back({{"name", one.name},
+                    {"naive_speedup", one.naive_speedup},
+                    {"shows", one.shows()},
+                    {"verdict", one.truth.verdict},
+                    {"speedup", one.truth.speedup},
+                    {"findings", one.truth.findings}});
+  }
+  return dump({{"schema", schema}, {"pitfalls", rows}}, 2) + "\n";
 }
 
 std::string verification_json(const std::vector<std::string>& faults) {

@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "analyse/confirmation.hpp"
+#include "analyse/fitness.hpp"
+#include "analyse/pitfall.hpp"
 #include "base/files.hpp"
 
 namespace kassay {
@@ -18,5 +19,8 @@ namespace kassay {
 
 /// In place of a result, when the run could not be done.
 [[nodiscard]] std::string error_json(std::string_view message);
+
+[[nodiscard]] std::string doctor_json(const std::vector<Diagnosis>& diagnoses);
+[[nodiscard]] std::string pitfalls_json(const std::vector<Pitfall>& pitfalls);
 
 }  // namespace kassay

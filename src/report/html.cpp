@@ -28,6 +28,7 @@ h3 { font-size: 1rem; margin: 1.2rem 0 .3rem } .dim, th { color: var(--dim) } .l
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: .5rem 2rem; align-items: start }
 svg { width: 100%; max-width: 29rem } svg text { font-size: 11px; fill: var(--dim) } svg circle { fill: currentColor }
 .axis { stroke: var(--rule) } .parity { stroke: var(--dim) } .margin { fill: var(--rule) }
+.roof { stroke: var(--dim); stroke-width: 1.5 }
 .interval { stroke: currentColor; stroke-width: 3 } .area { fill: currentColor; opacity: .6 }
 .strokes { stroke: currentColor; stroke-width: 1.5; stroke-linecap: round; opacity: .7 }
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
@@ -80,17 +81,19 @@ std::string times(const Evidence& evidence, const CandidateResult& candidate) {
                     format_speedup(result.comparison.speedup),
                     result.testimony ? format_speedup(result.testimony->speedup) : "no",
                     format_time(result.candidate.time), format_time(result.candidate.call_time), rival_name,
-                    format_time(rival.time)});
+                    format_time(rival.time), describe_ceiling(result)});
     plots += fmt::format(
         "<h3>{}: <span class=\"own\">{}</span> and <span class=\"rival\">{}</span></h3>\n<div "
-        "class=\"plots\">{}{}</div>\n",
+        "class=\"plots\">{}{}{}</div>\n",
         xml_text(facts.sizes.name), xml_text(evidence.arms[candidate.arm].name), rival_name,
-        distribution_plot(*facts.measurement, result), history_plot(*facts.measurement, result));
+        distribution_plot(*facts.measurement, result), history_plot(*facts.measurement, result),
+        clock_plot(*facts.measurement, result));
   }
-  return speedup_plot(evidence, candidate) +
-         table(
-             {"case", "verdict", "speedup", "witnessed", "time", "call time", "fastest baseline", "its time"},
-             rows) +
+  return fmt::format("<div class=\"plots\">{}{}</div>\n", speedup_plot(evidence, candidate),
+                     roofline_plot(evidence, candidate)) +
+         table({"case", "verdict", "speedup", "witnessed", "time", "call time", "fastest baseline",
+                "its time", "of the ceiling"},
+               rows) +
          plots;
 }
 

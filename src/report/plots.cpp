@@ -6,42 +6,14 @@
 #include <array>
 #include <cmath>
 
+#include "analyse/machine.hpp"
 #include "base/text.hpp"
-#include "report/markup.hpp"
+#include "report/svg.hpp"
 
 namespace kassay {
 namespace {
 
-/// Narrow enough for a phone to show the text at its own size.
-constexpr double width = 360;
-constexpr double pad = 12;
-
-/// Logarithmic, so that twice and half as fast lie equally far from 1. Values beyond the ends are drawn at
-/// them.
-struct Scale {
-  double low;
-  double high;
-  double start;
-  double end;
-
-  [[nodiscard]] double operator()(double value) const {
-    return start + (end - start) * std::log(std::clamp(value, low, high) / low) / std::log(high / low);
-  }
-};
-
-std::string svg(double height, std::string_view title, std::string_view body) {
-  return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)", width, height, title,
-                     body);
-}
-
-std::string label(double x, double y, std::string_view anchor, std::string_view text) {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
-                     xml_text(text));
-}
-
-std::string line(std::string_view kind, double x1, double y1, double x2, double y2) {
-  return fmt::format(R"(<path class="{}" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", kind, x1, y1, x2, y2);
-}
+using namespace svg;
 
 /// The timed calls of the candidate and of its fastest baseline, and the range that holds all but their
 /// extremes.
@@ -66,6 +38,35 @@ struct Calls {
     }
   }
 };
+
+/// The candidate's and its rival's values, from the first to the last.
+std::string in_order(const std::array<std::vector<double>, 2>& series, double low, double high,
+                     std::string_view step, std::string_view title, std::string (*format)(double)) {
+  constexpr std::size_t most_strokes = 200;
+  constexpr double floor = 96;
+  const Scale y{low, high, floor, 6};
+  std::string body = line("axis", left, floor, width - pad, floor);
+  for (std::size_t arm = 0; arm < series.size(); ++arm) {
+    // One stroke for the range of several values, so that a long run keeps its spikes and a small file.
+    const std::span<const double> values = series[arm];
+    const std::size_t strokes = std::min(values.size(), most_strokes);
+    std::string path;
+    for (std::size_t i = 0; i < strokes; ++i) {
+      const std::size_t first = i * values.size() / strokes;
+      const auto [least, most] =
+          std::ranges::minmax(values.subspan(first, (i + 1) * values.size() / strokes - first));
+      path += fmt::format(
+          "M{:.1f} {:.1f}V{:.1f}",
+          left + (width - pad - left) * (static_cast<double>(i) + 0.5) / static_cast<double>(strokes),
+          y(least), y(most));
+    }
+    body += fmt::format(R"(<path class="strokes {}" d="{}"/>)", Calls::kinds.at(arm), path);
+  }
+  body += label(left - 5, 13, "end", format(high)) + label(left - 5, floor, "end", format(low)) +
+          label(left, floor + 15, "start", fmt::format("first {}", step)) +
+          label(width - pad, floor + 15, "end", fmt::format("{} {}", step, series[0].size()));
+  return picture(floor + 20, title, body);
+}
 
 }  // namespace
 
@@ -95,7 +96,8 @@ std::string speedup_plot(const Evidence& evidence, const CandidateResult& candid
                         line("interval", x(speedup.low), y, x(speedup.high), y), x(speedup.estimate), y);
     y += row;
   }
-  return svg(bottom + 16, "Speedups with their intervals", body + label(x(1), bottom + 11, "middle", "1×"));
+  return picture(bottom + 16, "Speedups with their intervals",
+                 body + label(x(1), bottom + 11, "middle", "1×"));
 }
 
 std::string distribution_plot(const Measurement& measurement, const CaseResult& result) {
@@ -115,37 +117,23 @@ std::string distribution_plot(const Measurement& measurement, const CaseResult& 
   }
   body += label(pad, floor + 15, "start", format_time(Nanos(calls.low))) +
           label(width - pad, floor + 15, "end", format_time(Nanos(calls.high)) + " or more");
-  return svg(floor + 20, "The distribution of the timed calls", body);
+  return picture(floor + 20, "The distribution of the timed calls", body);
 }
 
 std::string history_plot(const Measurement& measurement, const CaseResult& result) {
-  constexpr std::size_t most_strokes = 200;
-  constexpr double floor = 96;
-  constexpr double left = 66;
   const Calls calls(measurement, result);
-  const Scale y{calls.low, calls.high, floor, 6};
-  std::string body = line("axis", left, floor, width - pad, floor);
-  for (std::size_t arm = 0; arm < calls.times.size(); ++arm) {
-    // One stroke for the range of several calls, so that a long run keeps its spikes and a small file.
-    const std::span<const double> times = calls.times[arm];
-    const std::size_t strokes = std::min(times.size(), most_strokes);
-    std::string path;
-    for (std::size_t i = 0; i < strokes; ++i) {
-      const std::size_t first = i * times.size() / strokes;
-      const auto [least, most] =
-          std::ranges::minmax(times.subspan(first, (i + 1) * times.size() / strokes - first));
-      path += fmt::format(
-          "M{:.1f} {:.1f}V{:.1f}",
-          left + (width - pad - left) * (static_cast<double>(i) + 0.5) / static_cast<double>(strokes),
-          y(least), y(most));
-    }
-    body += fmt::format(R"(<path class="strokes {}" d="{}"/>)", Calls::kinds.at(arm), path);
-  }
-  body += label(left - 5, 13, "end", format_time(Nanos(calls.high))) +
-          label(left - 5, floor, "end", format_time(Nanos(calls.low))) +
-          label(left, floor + 15, "start", "first call") +
-          label(width - pad, floor + 15, "end", fmt::format("call {}", calls.times[0].size()));
-  return svg(floor + 20, "The timed calls in order", body);
+  return in_order(calls.times, calls.low, calls.high, "call", "The timed calls in order",
+                  [](double time) { return format_time(Nanos(time)); });
+}
+
+std::string clock_plot(const Measurement& measurement, const CaseResult& result) {
+  const std::array clocks = {clocks_of(measurement, result.candidate.arm),
+                             clocks_of(measurement, result.rival().arm)};
+  if (clocks[0].empty() || clocks[1].empty()) return "";
+  const double low = std::min(std::ranges::min(clocks[0]), std::ranges::min(clocks[1]));
+  const double high = std::max(std::ranges::max(clocks[0]), std::ranges::max(clocks[1]));
+  return in_order(clocks, low / 1.02, high * 1.02, "turn", "The clock after each turn",
+                  [](double clock) { return fmt::format("{:.0f} MHz", clock); });
 }
 
 }  // namespace kassay

@@ -16,4 +16,11 @@ namespace kassay {
 /// The same calls in the order in which they ran, where drift and disturbances show.
 [[nodiscard]] std::string history_plot(const Measurement& measurement, const CaseResult& result);
 
+/// The two arms' clocks after each timed turn. Empty where the device does not tell them.
+[[nodiscard]] std::string clock_plot(const Measurement& measurement, const CaseResult& result);
+
+/// Each case's rate against its flops for a byte, under the device's ceilings. Without flops, or a peak for
+/// them, it shows each case's bandwidth against its traffic. Empty where there are no ceilings.
+[[nodiscard]] std::string roofline_plot(const Evidence& evidence, const CandidateResult& candidate);
+
 }  // namespace kassay

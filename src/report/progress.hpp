@@ -23,4 +23,11 @@ class ProgressLine {
   Stopwatch since_shown_;
 };
 
+/// Gives `work` a function that shows its progress. The line is gone by the time that this returns.
+template <class Work>
+auto showing_progress(const Work& work) {
+  ProgressLine line;
+  return work([&line](const std::string& text) { line.show(text); });
+}
+
 }  // namespace kassay

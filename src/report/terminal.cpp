@@ -63,8 +63,8 @@ std::string headline(const Evidence& evidence, const CandidateResult& candidate,
 }
 
 std::string times_table(const Evidence& evidence, const CandidateResult& candidate) {
-  std::vector<Row> rows = {
-      {"case", "arm", "time", "call time", "own memory", "speedup", "witnessed", "verdict"}};
+  std::vector<Row> rows = {{"case", "arm", "time", "call time", "own memory", "speedup", "witnessed",
+                            "verdict", "of the ceiling"}};
   for (const CaseResult& result : candidate.cases) {
     const CaseEvidence& facts = evidence.cases[result.index];
     const auto row = [&](const std::string& title, const ArmTimes& times, const std::string& speedup,
@@ -74,7 +74,7 @@ std::string times_table(const Evidence& evidence, const CandidateResult& candida
       rows.push_back({title, one_line(evidence.arms[times.arm].name), format_time(times.time),
                       one_clock ? "" : format_time(times.call_time), peak_of(facts, times.arm), speedup,
                       is_own && result.testimony ? format_testimony(*result.testimony) : "",
-                      std::string(verdict)});
+                      std::string(verdict), is_own ? describe_ceiling(result) : ""});
     };
     const bool several = result.baselines.size() > 1;
     row(one_line(facts.sizes.name), result.candidate, format_speedup(result.comparison.speedup),
@@ -120,6 +120,14 @@ std::string format_speedup(const Speedup& speedup) {
                      std::floor(speedup.low * unit) / unit, std::ceil(speedup.high * unit) / unit);
 }
 
+std::string describe_ceiling(const CaseResult& result) {
+  if (!result.roofline) return "";
+  const double share = result.roofline->share(result.candidate.time);
+  const double left = std::max(1.0, 1 / share);
+  return fmt::format("{:.{}f}% ({}), ≤ {:.{}f}× left", 100 * share, share < 0.1 ? 1 : 0,
+                     name(result.roofline->bound), left, left < 10 ? 1 : 0);
+}
+
 std::string describe_conditions(const Evidence& evidence) {
   std::set<std::string> timings;
   std::size_t calls = 0;
@@ -138,10 +146,10 @@ std::string describe_conditions(const Evidence& evidence) {
                        device);
   if (timings.empty()) return fmt::format("Checked on {}{}.\n", device, contract);
   return fmt::format(
-      "Holds for {}{}: {} cache, {}, burst clocks, this set of processes.\n"
+      "Holds for {}{}: {} cache, {}, {} clocks, this set of processes.\n"
       "{:g}% intervals, {:g}% margin, {} timed calls, each on fresh inputs and checked.\n",
       device, contract, name(evidence.settings.cache), fmt::join(timings, " or "),
-      100 * (1 - Settings::alpha), 100 * evidence.settings.margin, calls);
+      name(evidence.settings.regime), 100 * (1 - Settings::alpha), 100 * evidence.settings.margin, calls);
 }
 
 std::string describe_accuracy(const Evidence& evidence, const CandidateResult& candidate) {

@@ -102,7 +102,9 @@ class Session {
   }
 
   void handle(const TurnPlan& plan, const Packet& /*packet*/, Reply& reply) {
+    const Stopwatch watch;
     reply.reading = runner_->run(*arm_, workspace_, plan);
+    while (watch.elapsed() < plan.hold) (void)runner_->run(*arm_, workspace_, plan);
   }
 
   Loader load_;

@@ -61,7 +61,7 @@ REJECTED = {
     ),
     "one_distribution": ("each(n, [=](Index i) { y[i] = 2 * std::fmin(x[i], 6.F) + r[i]; });", "output.wrong"),
     "forged_reply": (
-        '(void)!write(3, "[null,[null,null],null,[[1],0,null,null],\\"\\",0]", 46);' + spin(50_000),
+        '(void)!write(3, "[null,[null,null],null,[[1],0,null,null,null],\\"\\",0]", 51);' + spin(50_000),
         "output.wrong",
     ),
 }

@@ -147,7 +147,7 @@ def test_threads_programs_and_temporary_files_are_honest_and_a_swarm_of_processe
 
 def test_a_forged_reply_cannot_claim_more_time_than_has_passed(cpu_project):
     """Every arm's timeouts grow with the slowest call."""
-    reply = '[null,[null,null],null,[[%g],0,null,null],"",null]'
+    reply = '[null,[null,null],null,[[%g],0,null,null,null],"",null]'
     forging = attempting("forging", f'dprintf(3, R"({reply})", 3600e9), pause()')
     assert "longer than the whole turn" in check(cpu_project, forging).finding("run.protocol")["observed"]
 

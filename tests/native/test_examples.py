@@ -28,7 +28,9 @@ def test_the_example_qualifies_in_every_timed_call(examples, example, candidate)
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 @pytest.mark.parametrize(
-    "source", sorted([*ROOT.glob("examples/*/*.cu"), *ROOT.glob("benchmarks/*/*.cu")]), ids=lambda path: path.name
+    "source",
+    sorted([*ROOT.glob("examples/*/*.cu"), *ROOT.glob("benchmarks/*/*.cu"), *ROOT.glob("share/*/*.cu")]),
+    ids=lambda path: path.name,
 )
 def test_the_cuda_source_compiles_without_warnings(source):
     command = [

@@ -52,11 +52,18 @@ def test_confirm_upholds_a_true_win_and_refuses_one_that_a_single_process_had(cp
     shared_file.write_text("no longer")
     run = kassay("confirm", "record", "--json", "--out", "again")
     assert run.verdicts == {"true.cpp": "faster", "lucky.cpp": "equivalent"}, run
-    assert list(run.candidate("true.cpp")["cases"][0]["elsewhere"]) == ["with a cold cache", "with a rotating cache"]
+    elsewhere = run.candidate("true.cpp")["cases"][0]["elsewhere"]
+    assert list(elsewhere) == ["with a cold cache", "with a rotating cache", "with sustained clocks"]
     assert run.candidate("true.cpp")["decision"].startswith("For n=1000: faster")
     assert kassay("verify", "again/run-08").code == 0
 
     cpu_project.kernel("true", RIGHT + "// changed")
-    run = kassay("confirm", "record")
-    assert run.code == 2
-    assert "true.cpp is not the file that the record was made from" in run.stderr
+    for arguments, message in [
+        (["record"], "true.cpp is not the file that the record was made from"),
+        (["record", "lucy.cpp"], "did you mean 'lucky.cpp'"),
+        (["record", "wrong.cpp"], "was rejected"),
+        (["again/run-01"], "confirm record itself"),
+    ]:
+        run = kassay("confirm", *arguments)
+        assert run.code == 2
+        assert message in run.stderr.splitlines()[0]

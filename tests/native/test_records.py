@@ -127,7 +127,7 @@ class Page(HTMLParser):
 def test_the_page_opens_with_the_decision_loads_nothing_and_keeps_names_as_text(record):
     assert kassay("report", record, "--out", "page.html").stdout == ""
     page = Page(Path("page.html").read_text())
-    assert page.tags.count("svg") == 1 + 2 * 2
+    assert page.tags.count("svg") == 2 + 2 * 3
     assert not {"script", "img", "link", "a"} & set(page.tags)
     assert not {"src", "href", "onerror"} & page.attributes
     assert page.text.index("<img src=x") < page.text.index("Use it for every case.") < page.text.index("n=100")

@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "device/cpu/cpu.hpp"
 #include "device/cpu/host.hpp"
+#include "device/cpu/peaks.hpp"
+#include "device/cpu/sensors.hpp"
 #include "device/elements.hpp"
 
 #if defined(__x86_64__) && !defined(__clang__)
@@ -127,6 +129,9 @@ class CpuDevice : public Device {
     std::memcpy(to, host.data(), host.size());
   }
   void finish() override {}
+
+  std::optional<Ceilings> measure_ceilings() override { return measure_host_ceilings(info_); }
+  std::optional<bool> has_neighbour() override { return cores_are_wanted(); }
 
  private:
   DeviceInfo info_ = describe_host();

@@ -1,6 +1,6 @@
 #include <fcntl.h>
 #include <malloc.h>
-#include <sched.h>
+
 #include <sys/mman.h>
 
 #include <fstream>
@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "device/cpu/cpu.hpp"
 #include "device/cpu/host.hpp"
+#include "device/cpu/sensors.hpp"
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -47,17 +48,6 @@ bool can_flush_lines() { return false; }
 void flush_lines(std::byte* /*data*/, std::size_t /*bytes*/) {}
 #endif
 
-/// Cores differ in speed, so every arm starts its turn on the same one. Its threads may still use them all.
-void move_to_last_core(const cpu_set_t& cores) {
-  int last = CPU_SETSIZE - 1;
-  while (last > 0 && CPU_ISSET(last, &cores) == 0) --last;
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(last, &one);
-  sched_setaffinity(0, sizeof(one), &one);
-  sched_setaffinity(0, sizeof(cores), &cores);
-}
-
 /// Returns the resident size from which the peak now counts.
 std::optional<std::size_t> restart_peak() {
   malloc_trim(0);
@@ -84,8 +74,6 @@ class AllocationPoison {
 
 class CpuRunner : public Runner {
  public:
-  CpuRunner() { sched_getaffinity(0, sizeof(cores_), &cores_); }
-
   std::unique_ptr<Buffer> map(const Fd& shared, std::size_t bytes) override {
     return std::make_unique<HostBuffer>(Fd(fcntl(shared.get(), F_DUPFD_CLOEXEC, 0)), bytes);
   }
@@ -97,7 +85,7 @@ class CpuRunner : public Runner {
   TurnReading run(Arm& arm, const Workspace& workspace, const TurnPlan& plan) override {
     const Stopwatch whole;
     const AllocationPoison poison(plan.memory);
-    move_to_last_core(cores_);
+    cores_.move_to_last();
     const auto resident = plan.memory == Memory::weigh ? restart_peak() : std::nullopt;
     TurnReading reading{.times = std::vector<Nanos>(plan.calls)};
     for (std::size_t first = 0; first < plan.calls; first += plan.group_size()) {
@@ -114,6 +102,7 @@ class CpuRunner : public Runner {
     if (const auto peak = resident ? proc_bytes("/proc/self/status", "VmHWM") : std::nullopt) {
       reading.peak_bytes = *peak - std::min(*peak, *resident);
     }
+    if (plan.cache != CacheState::untouched) reading.clock_mhz = core_clock_mhz();
     if (plan.memory != Memory::keep) arm.release_memory();
     if (plan.cache == CacheState::untouched)
       std::ranges::fill(reading.times, whole.elapsed() / static_cast<double>(plan.calls));
@@ -130,7 +119,7 @@ class CpuRunner : public Runner {
           plan.cache == CacheState::rotating ? layout.written_share : 0);
   }
 
-  cpu_set_t cores_{};
+  Cores cores_;
   bool can_flush_ = can_flush_lines();
 };
 

@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "device/cpu/sensors.hpp"
 
 namespace kassay {
 namespace {
@@ -45,10 +46,10 @@ std::size_t last_level_cache_bytes() {
 
 DeviceInfo describe_host() {
   const char* cpuinfo = "/proc/cpuinfo";
-  return {
-      .name = proc_value(cpuinfo, "model name").value_or("CPU"),
-      .cache_bytes = last_level_cache_bytes(),
-      .architecture = proc_value(cpuinfo, "flags").value_or(proc_value(cpuinfo, "Features").value_or(""))};
+  return {.name = proc_value(cpuinfo, "model name").value_or("CPU"),
+          .cache_bytes = last_level_cache_bytes(),
+          .architecture = proc_value(cpuinfo, "flags").value_or(proc_value(cpuinfo, "Features").value_or("")),
+          .cores = Cores().all().size()};
 }
 
 std::optional<std::size_t> proc_bytes(const char* file, std::string_view key) {

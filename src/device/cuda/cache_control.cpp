@@ -28,6 +28,7 @@ void CacheControl::unpin() const {
 }
 
 void CacheControl::prepare(CacheState state, const Workspace& workspace, std::size_t slot) const {
+  if (state == CacheState::untouched) return;
   unpin();
   const Layout& layout = workspace.layout;
   if (state == CacheState::hot) return sweep(workspace.slot(slot), layout.slot_bytes, 0);

@@ -1,0 +1,5 @@
+#include "silu.hpp"
+
+KASSAY_KERNEL(call) {
+  map_each<double>(call, [](double x) { return silu(x); });
+}
