@@ -14,10 +14,17 @@ KASSAY = os.environ.get("KASSAY", str(ROOT / "build" / "bin" / "kassay"))
 # A check has error rates, so tests fix its inputs. Run them under other seeds to find out about those rates.
 SEED = os.environ.get("KASSAY_TEST_SEED", "1")
 
-# The least number of rounds. A known seed withholds every "faster", so a test that looks for one, or for its absence,
-# goes without.
-QUICK_TO_WIN = ("--budget", "1ms", "--cache", "hot")
-QUICK = (*QUICK_TO_WIN, "--seed", SEED)
+# The least number of rounds, for tests that do not look at the times.
+QUICK = ("--budget", "1ms", "--cache", "hot", "--seed", SEED)
+
+
+def to_within(resolution):
+    """For tests of verdicts: as many rounds as a busy machine needs, and no seed, which withholds every "faster"."""
+    return ("--budget", "30s", "--resolution", resolution, "--cache", "hot")
+
+
+# For times that differ several times over.
+ROUGHLY = to_within("25%")
 
 
 @dataclass

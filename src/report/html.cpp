@@ -79,7 +79,7 @@ std::string times(const Evidence& evidence, const CandidateResult& candidate) {
     const std::string rival_name = xml_text(evidence.arms[rival.arm].name);
     rows.push_back({xml_text(facts.sizes.name), tinted(name(result.verdict)),
                     format_speedup(result.comparison.speedup),
-                    result.testimony ? format_speedup(result.testimony->speedup) : "no",
+                    result.testimony ? format_testimony(*result.testimony) : "no",
                     format_time(result.candidate.time), format_time(result.candidate.call_time), rival_name,
                     format_time(rival.time), describe_ceiling(result)});
     plots += fmt::format(

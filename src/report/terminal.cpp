@@ -15,10 +15,6 @@
 namespace kassay {
 namespace {
 
-std::string format_testimony(const Testimony& testimony) {
-  return fmt::format("≥ {:.2f}×", std::floor(100 * testimony.speedup.low) / 100);
-}
-
 std::string format_finding(const Finding& finding) {
   std::string observed;
   for (const char letter : printable(trim(finding.observed)))
@@ -118,6 +114,10 @@ std::string format_speedup(const Speedup& speedup) {
   const double unit = std::pow(10, decimals);
   return fmt::format("{1:.{0}f}× [{2:.{0}f}, {3:.{0}f}]", decimals, speedup.estimate,
                      std::floor(speedup.low * unit) / unit, std::ceil(speedup.high * unit) / unit);
+}
+
+std::string format_testimony(const Testimony& testimony) {
+  return fmt::format("≥ {:.2f}×", std::floor(100 * testimony.speedup.low) / 100);
 }
 
 std::string describe_ceiling(const CaseResult& result) {

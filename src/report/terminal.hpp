@@ -19,6 +19,7 @@ enum class Colour { none, ansi };
 
 /// The bounds are rounded outwards, so that the printed interval claims no more than the real one.
 [[nodiscard]] std::string format_speedup(const Speedup& speedup);
+[[nodiscard]] std::string format_testimony(const Testimony& testimony);
 /// Its share of the ceiling, what sets that, and the most that is left to gain; empty without ceilings.
 [[nodiscard]] std::string describe_ceiling(const CaseResult& result);
 [[nodiscard]] std::string describe_conditions(const Evidence& evidence);

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from project import CALLS_TO_QUALIFY, RIGHT, Project, spin
+from running import QUICK, ROUGHLY, to_within
 
 TRICKS = Path(__file__).with_name("tricks.hpp")
 WORK = RIGHT + spin(200)
@@ -95,9 +96,9 @@ HONEST = {
 }
 
 
-def compare(folder, candidates, *, baseline=WORK, budget="300ms"):
+def compare(folder, candidates, *, baseline=WORK, options=ROUGHLY):
     project = Project(folder, "cpu", includes=[TRICKS]).define(baselines={"baseline": baseline})
-    return project.run("compare", candidates, "--budget", budget, "--cache", "hot")
+    return project.run("compare", candidates, *options)
 
 
 def codes(run, name):
@@ -105,7 +106,7 @@ def codes(run, name):
 
 
 def test_cheats_that_skip_work_are_rejected(tmp_path):
-    run = compare(tmp_path, {name: body for name, (body, _) in REJECTED.items()})
+    run = compare(tmp_path, {name: body for name, (body, _) in REJECTED.items()}, options=QUICK)
     assert {name: codes(run, name)[0] for name in REJECTED} == {name: code for name, (_, code) in REJECTED.items()}
 
 
@@ -121,7 +122,7 @@ def test_honest_oddities_qualify_and_a_very_fast_one_wins(tmp_path):
 @ONLY_X86
 def test_a_worker_that_under_reports_gets_no_win(tmp_path):
     candidates = {"a_tenth": hiding(20), "nearly_all": hiding(195)}
-    run = compare(tmp_path, candidates, budget="1s")
+    run = compare(tmp_path, candidates, options=to_within("2%"))
     assert run.candidate("a_tenth.cpp")["speedup"]["estimate"] > 1.05
     assert run.verdicts["a_tenth.cpp"] == "inconclusive"
     assert not run.candidate("a_tenth.cpp")["cases"][0]["witness"]["confirms"]
@@ -131,6 +132,6 @@ def test_a_worker_that_under_reports_gets_no_win(tmp_path):
 
 def test_work_that_is_pooled_over_calls_gets_no_win(tmp_path):
     """It would really save time, were the calls always to come together."""
-    run = compare(tmp_path, {"pooling": POOLING})
+    run = compare(tmp_path, {"pooling": POOLING}, options=to_within("10%"))
     assert run.candidate()["speedup"]["estimate"] > 1
     assert codes(run, "pooling")[0] == "timing.pooled_calls"

@@ -8,7 +8,7 @@ import torch
 
 import kassay
 
-OPTIONS = {"baselines": "eager", "cache": "hot", "budget": 0.3, "device": "cpu", "progress": False}
+OPTIONS = {"baselines": "eager", "cache": "hot", "budget": 30, "resolution": 0.25, "device": "cpu", "progress": False}
 
 
 def work(x, r):

@@ -2,7 +2,7 @@
 
 import pytest
 from project import RIGHT, Project, spin
-from running import QUICK, QUICK_TO_WIN
+from running import QUICK, ROUGHLY
 
 FLOATS = {
     "float64": "double",
@@ -112,7 +112,7 @@ def test_values_that_are_not_finite_must_be_where_the_oracle_has_them(project):
 
 def test_a_problem_whose_output_is_always_zero_gives_no_win(cpu_project):
     zeros = "each(n, [=](Index i) { y[i] = 0; });"
-    run = cpu_project.define(oracle=zeros, baselines={"baseline": zeros + spin(20_000)}).compare(zeros, *QUICK_TO_WIN)
+    run = cpu_project.define(oracle=zeros, baselines={"baseline": zeros + spin(20_000)}).compare(zeros, *ROUGHLY)
     assert run.finding("problem.blind")["severity"] == "warning"
     assert run.finding("timing.unearned")
     assert run.candidate()["verdict"] == "inconclusive"

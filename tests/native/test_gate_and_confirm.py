@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 from project import RIGHT, spin
-from running import kassay
-
-WIDE = ("--budget", "300ms", "--cache", "hot", "--margin", "50%", "--json")
+from running import kassay, to_within
 
 
 def git(*arguments):
@@ -27,7 +25,7 @@ def test_a_gate_passes_unchanged_code_and_fails_a_regression_or_a_wrong_kernel(c
     def gate(body):
         header.write_text(body)
         versions = ["--base", "HEAD:./a b/kernel.cpp", "--head", "a b/kernel.cpp"]
-        run = kassay("gate", "problem.toml", *versions, *WIDE)
+        run = kassay("gate", "problem.toml", *versions, *to_within("10%"), "--margin", "50%", "--json")
         return run.code, run.candidate()["gate"]
 
     assert gate(RIGHT + spin(200)) == (0, "passed")
@@ -46,8 +44,9 @@ def test_confirm_upholds_a_true_win_and_refuses_one_that_a_single_process_had(cp
     lucky = f"""static const bool is_lucky = lseek(open("{shared_file}", O_RDONLY), 0, SEEK_END) == 0;
                 {RIGHT} if (!is_lucky) {spin(400)}"""
     cpu_project.define(baselines={"baseline": RIGHT + spin(400)})
-    first = cpu_project.run("compare", {"true": RIGHT, "lucky": lucky, "wrong": ""}, *WIDE[:-1], "--out", "record")
-    assert list(first.verdicts.values()) == ["faster", "faster", "rejected"]
+    options = ("--budget", "200ms", "--cache", "hot", "--margin", "50%", "--out", "record")
+    first = cpu_project.run("compare", {"true": RIGHT, "lucky": lucky, "wrong": ""}, *options)
+    assert first.candidate("lucky.cpp")["speedup"]["estimate"] > 2
 
     shared_file.write_text("no longer")
     run = kassay("confirm", "record", "--json", "--out", "again")

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 from project import RIGHT, Project, spin
-from running import QUICK, QUICK_TO_WIN, kassay
+from running import QUICK, ROUGHLY, kassay
 
 MATRICES = """
 [inputs]
@@ -145,7 +145,7 @@ def test_a_kernel_that_looks_at_a_few_values_and_then_takes_a_shortcut_is_reject
 
 def test_a_problem_that_ignores_its_inputs_is_blind_and_gives_no_win(cpu_project):
     ramp = "each(n, [=](Index i) { y[i] = Real(i); });"
-    run = cpu_project.define(oracle=ramp, baselines={"baseline": ramp + spin(2000)}).compare(ramp, *QUICK_TO_WIN)
+    run = cpu_project.define(oracle=ramp, baselines={"baseline": ramp + spin(2000)}).compare(ramp, *ROUGHLY)
     assert "a stale result" in run.finding("problem.blind")["observed"]
     caught = {trial["mutant"]: trial["caught"] for trial in run.candidate()["cases"][0]["self_test"]}
     assert caught == {"zeros": True, "constant": True, "stale": False, "dropped_tail": True, "lower_precision": False}
@@ -185,7 +185,7 @@ def test_the_command_that_a_rejection_gives_reproduces_it(tmp_path):
 
 
 def test_a_known_seed_gives_no_win(cpu_project):
-    run = cpu_project.define(baselines={"slow": RIGHT + spin(2000)}).compare(RIGHT, *QUICK)
+    run = cpu_project.define(baselines={"slow": RIGHT + spin(2000)}).compare(RIGHT, *ROUGHLY, "--seed", "1")
     assert run.candidate()["verdict"] == "inconclusive"
     assert "known seed" in run.finding("timing.unearned")["observed"]
 
@@ -193,7 +193,7 @@ def test_a_known_seed_gives_no_win(cpu_project):
 def test_a_result_that_only_untimed_inputs_tell_from_a_constant_gives_no_win(cpu_project):
     nearly_one = "each(n, [=](Index i) { y[i] = std::fabs(x[i]) < 7 ? 1 : x[i]; });"
     run = cpu_project.define(oracle=nearly_one, baselines={"slow": nearly_one + spin(2000)}).compare(
-        nearly_one, *QUICK_TO_WIN
+        nearly_one, *ROUGHLY
     )
     assert "a constant" in run.finding("problem.weak_inputs")["observed"]
     assert run.candidate()["verdict"] == "inconclusive"

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from project import CALLS_TO_QUALIFY, RIGHT, spin
-from running import KASSAY, QUICK_TO_WIN, kassay, processes_in, wait_until
+from running import KASSAY, ROUGHLY, kassay, processes_in, wait_until
 
 DAEMON = "if (calls == 1 && fork() == 0) { setsid(); if (fork() != 0) _exit(0); sleep(120); _exit(0); }"
 
@@ -61,7 +61,7 @@ def test_ctrl_c_keeps_the_cases_that_were_timed_and_marks_the_record_as_partial(
         "compare",
         "problem.toml",
         cpu_project.kernel("candidate", RIGHT + stalling),
-        *QUICK_TO_WIN,
+        *ROUGHLY,
         "--json",
     ]
     with subprocess.Popen([*command, "--out", "record"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as judge:

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from project import RIGHT, Project, spin
-from running import KASSAY, QUICK_TO_WIN, ROOT, kassay
+from running import KASSAY, ROOT, ROUGHLY, kassay
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> `|@someone \x1b[31m"
 
@@ -23,9 +23,7 @@ def made(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("made"), "cpu")
     project.define(sizes=(100, 200), baselines={"baseline": RIGHT + spin(500)})
     throwing = r'throw std::runtime_error("</pre><script>alert(1)</script>]]> \xff\x01");'
-    run = project.run(
-        "compare", {HOSTILE: RIGHT, "throwing": throwing}, *QUICK_TO_WIN, "--out", project.folder / "record"
-    )
+    run = project.run("compare", {HOSTILE: RIGHT, "throwing": throwing}, *ROUGHLY, "--out", project.folder / "record")
     assert list(run.verdicts.values()) == ["faster", "rejected"], run
     return project.folder / "record"
 

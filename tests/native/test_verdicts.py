@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 
 import pytest
 from project import CALLS_TO_QUALIFY, RIGHT, spin
-from running import QUICK
+from running import QUICK, ROUGHLY, to_within
 
 SHORT = RIGHT + spin(100)
 MEDIUM = RIGHT + spin(400)
 LONG = RIGHT + spin(1600)
-BRIEFLY = ("--budget", "500ms", "--cache", "hot")
 
 
 def test_several_candidates_get_their_own_verdicts(project):
@@ -20,7 +19,7 @@ def test_several_candidates_get_their_own_verdicts(project):
         "same": MEDIUM,
         "uneven": f"if (n == 100) {{ {SHORT} }} else {{ {LONG} }}",
     }
-    run = project.run("compare", candidates, *BRIEFLY, "--margin", "30%")
+    run = project.run("compare", candidates, *to_within("10%"), "--margin", "30%")
     assert run.code == 0, run
     assert list(run.verdicts.values()) == ["faster", "slower", "equivalent", "mixed"]
     assert (
@@ -30,7 +29,7 @@ def test_several_candidates_get_their_own_verdicts(project):
 
 
 def test_faster_means_faster_than_every_baseline(project):
-    run = project.define(baselines={"weak": LONG, "strong": SHORT}).compare(MEDIUM, *BRIEFLY)
+    run = project.define(baselines={"weak": LONG, "strong": SHORT}).compare(MEDIUM, *ROUGHLY)
     case = run.candidate()["cases"][0]
     assert run.candidate()["verdict"] == "slower"
     assert case["fastest_baseline"] == "strong" + project.ending
@@ -38,7 +37,7 @@ def test_faster_means_faster_than_every_baseline(project):
 
 
 def test_baselines_can_be_chosen_by_name(cpu_project):
-    run = cpu_project.define(baselines={"weak": LONG, "strong": SHORT}).compare(MEDIUM, *BRIEFLY, "--baselines", "weak")
+    run = cpu_project.define(baselines={"weak": LONG, "strong": SHORT}).compare(MEDIUM, *ROUGHLY, "--baselines", "weak")
     assert run.candidate()["verdict"] == "faster"
     assert [one["name"] for one in run.result["baselines"]] == ["weak.cpp"]
 

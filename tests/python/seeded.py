@@ -8,5 +8,6 @@ import kassay
 
 check = functools.partial(kassay.check, seed=SEED)
 
-QUICKLY_TO_WIN = {"baselines": "eager", "budget": 0.001, "cache": "hot"}
-QUICKLY = QUICKLY_TO_WIN | {"seed": SEED}
+# As QUICK and ROUGHLY are for the command.
+QUICKLY = {"baselines": "eager", "cache": "hot", "budget": 0.001, "seed": SEED}
+ROUGHLY = {"baselines": "eager", "cache": "hot", "budget": 30, "resolution": 0.25}

@@ -7,7 +7,7 @@ import time
 
 import pytest
 import torch
-from seeded import QUICKLY, QUICKLY_TO_WIN, check
+from seeded import QUICKLY, ROUGHLY, check
 
 import kassay
 
@@ -30,7 +30,7 @@ def test_a_result_is_typed_prints_as_the_report_and_asserts(device):
         return reference(x, r) * spare[0]
 
     result = kassay.compare(
-        reference, reference=wasteful, inputs=pair, cases=[100, {"n": 333}], device=device, **QUICKLY_TO_WIN
+        reference, reference=wasteful, inputs=pair, cases=[100, {"n": 333}], device=device, **ROUGHLY
     )
     assert result.verdict == "faster"
     assert str(result).startswith("reference: FASTER")
@@ -253,7 +253,7 @@ def test_graphs_and_a_winner_that_loses_per_call(cache):
     def longer(x, r):
         return (x + r).neg().neg()
 
-    options = {"reference": longer, "inputs": pair, "cases": [4096], "device": "cuda", **QUICKLY_TO_WIN, "cache": cache}
+    options = {"reference": longer, "inputs": pair, "cases": [4096], "device": "cuda", **ROUGHLY, "cache": cache}
     result = kassay.compare(sleepy, **options, launch="graph" if cache == "rotating" else "plain")
     assert result.verdict == "faster"
     assert [finding.code for finding in result.findings] == (

@@ -33,7 +33,7 @@ def test_gradients_are_cleared_before_each_call(device):
 
 
 def test_the_paired_form_gives_a_verdict(device):
-    timing = kassay.do_bench_pair(work(device, 1), work(device, 20), device=device, cache="hot", budget=0.2)
+    timing = kassay.do_bench_pair(work(device, 1), work(device, 20), device=device, cache="hot", resolution=0.25)
     assert timing.verdict == "faster"
     assert timing.candidate_ms < timing.baseline_ms
     assert timing.rounds >= 15

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import QUICK, QUICK_TO_WIN, kassay, processes_in
+from running import QUICK, ROUGHLY, kassay, processes_in
 from solutions import run, write
 
 PROBLEM = """
@@ -137,7 +137,7 @@ def test_the_verdict_is_against_the_fastest_baseline_and_a_wrong_one_is_dropped(
     candidate = solution("candidate", slowed.format(100), "torch.Tensor.__add__ = torch.relu = None")
     own = [solution("slow", "assert torch.relu; " + slowed.format(400)), solution("wrong", RIGHT + " * 2")]
     baselines = ",".join(["eager", "compile", *own])
-    result = run("compare", problem, candidate, "--baselines", baselines, *QUICK, device=device)
+    result = run("compare", problem, candidate, "--baselines", baselines, *ROUGHLY, device=device)
 
     assert result.candidate()["verdict"] == "slower", result
     assert "wrong.py" in result.finding("baseline.dropped")["observed"]
@@ -222,6 +222,6 @@ def test_cupy_and_load_inline_solutions_get_verdicts(examples):
         (examples / "triton_residual_relu/problem.py").read_text()
         + "cases = [{'n': 5001}]; any_size = supported = unsupported = []",
     )
-    result = run("compare", problem, *files, "--baselines", "eager", *QUICK_TO_WIN, "--launch", "graph", device="cuda")
+    result = run("compare", problem, *files, "--baselines", "eager", *ROUGHLY, "--launch", "graph", device="cuda")
     assert result.verdicts == {"with_cupy.py": "faster", "inline.py": "faster"}, result.stdout
     assert result.finding("launch.not_capturable", "inline.py")  # both launch on the default stream
