@@ -16,7 +16,7 @@ constexpr std::string_view head = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
 :root { color-scheme: light dark; --ink: #1c2127; --dim: #59636e; --page: #fff; --rule: #d5dae0;
-  --good: #176f35; --bad: #b8232c; --open: #8a5a00; --own: #0a63c9; --rival: #c2571a }
+  --good: #176f35; --bad: #b8232c; --open: #8a5a00; --own: #0a63c9; --rival: #ad4a10 }
 @media (prefers-color-scheme: dark) { :root { --ink: #e4e8ec; --dim: #9aa4af; --page: #14171b; --rule: #3a414a;
   --good: #5ccb7a; --bad: #ff8a85; --open: #e3b341; --own: #6cb0ff; --rival: #f5a15c } }
 body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--page); max-width: 66rem;

@@ -132,6 +132,18 @@ def test_the_page_opens_with_the_decision_loads_nothing_and_keeps_names_as_text(
     assert "</pre><script>alert(1)</script>" in page.text
 
 
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_browser_shows_the_page_legibly_in_light_and_dark_and_on_a_narrow_screen(record, tmp_path):
+    kassay("report", record, "--out", "page.html")
+    inspector = shutil.copy(Path(__file__).with_name("inspect_page.html"), tmp_path)
+    options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", f"--user-data-dir={tmp_path}/profile"]
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command = ["chromium", *options, *offline, "--dump-dom", Path(inspector).as_uri()]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
+    views = json.loads(shown.partition('<pre id="faults">')[2].partition("</pre>")[0])
+    assert views == [{"is_dark": is_dark, "plots": 8, "faults": []} for is_dark in (False, True, False, True)]
+
+
 def test_the_other_formats_give_the_verdicts_and_keep_names_as_text(record):
     reports = {name: kassay("report", record, "--format", name).stdout for name in ("Markdown", "csv", "junit")}
     assert not any("\x1b" in text for text in reports.values())
