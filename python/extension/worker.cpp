@@ -103,6 +103,9 @@ class PythonArm : public Arm {
   }
 
   double score() override { return nb::cast<double>(invoke("score")); }
+  std::string answer(const std::string& question) override {
+    return nb::cast<std::string>(invoke("answer", question));
+  }
 
  private:
   template <class... Arguments>

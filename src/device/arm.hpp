@@ -43,6 +43,9 @@ class Arm {
     throw std::logic_error("this arm makes no inputs");
   }
   virtual double score() { throw std::logic_error("this arm is no task's"); }
+  virtual std::string answer(const std::string& /*question*/) {
+    throw std::logic_error("this arm has no format");
+  }
 };
 
 }  // namespace kassay

@@ -58,6 +58,8 @@ class Supplier : public InputSource {
     });
   }
 
+  [[nodiscard]] Worker* worker() const override { return worker_.get(); }
+
  private:
   template <class Action>
   static void blaming_the_problem(Action action) {

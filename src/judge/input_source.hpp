@@ -20,6 +20,9 @@ class InputSource {
 
   /// Fills one slot for each seed.
   virtual void fill(const Arena& arena, std::span<const std::uint64_t> seeds, Family family) = 0;
+
+  /// The one that runs the problem's code; null for the judge's own generator.
+  [[nodiscard]] virtual Worker* worker() const { return nullptr; }
 };
 
 /// The judge's own generator, on the device. Constant tensors come from `constant_seed`.

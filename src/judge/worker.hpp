@@ -26,6 +26,8 @@ class Worker {
 
   /// Replaces the process with a fresh one that has the same arm loaded.
   void restart();
+  /// Ends the process. Only `restart` may follow.
+  void stop() { process_.reset(); }
 
   Reply ask(const Request& request, Seconds timeout, std::span<const int> descriptors = {});
   Reply ask(const Request& request) { return ask(request, setup_timeout_); }

@@ -70,6 +70,7 @@ KASSAY_MESSAGE(Capture, slots)
 KASSAY_MESSAGE(Describe, index, axes, variation)
 KASSAY_MESSAGE(Spread, scale, pattern)
 KASSAY_MESSAGE(Fill, seeds, spread)
+KASSAY_MESSAGE(Inquire, question)
 KASSAY_MESSAGE(Failure, kind, message)
 KASSAY_MESSAGE(Reply, failure, timers, described, reading, declarations, score)
 

@@ -55,7 +55,12 @@ struct Fill {
 /// Asks a task for its score of the results in the first slot.
 struct Score {};
 
-using Request = std::variant<Open, Load, Bind, Unbind, Capture, Describe, Fill, Score, TurnPlan>;
+/// Asks a problem in a foreign format what only that format knows. src/judge/foreign.hpp has the questions.
+struct Inquire {
+  std::string question;
+};
+
+using Request = std::variant<Open, Load, Bind, Unbind, Capture, Describe, Fill, Score, Inquire, TurnPlan>;
 
 enum class FailureKind { exception, malformed_result, device_fault, out_of_memory, harness };
 constexpr auto names_of(FailureKind /*tag*/) {
@@ -73,7 +78,7 @@ struct Reply {
   /// Absent past the last case.
   std::optional<Case> described;
   TurnReading reading;
-  /// What a Python problem declares, as TOML; in the reply to Load.
+  /// What a Python problem declares, as TOML in the reply to Load, and as JSON in that to Inquire.
   std::string declarations;
   /// Absent unless it is finite.
   std::optional<double> score;

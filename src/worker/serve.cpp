@@ -101,6 +101,10 @@ class Session {
     reply.score = arm_->score();
   }
 
+  void handle(const Inquire& request, const Packet& /*packet*/, Reply& reply) {
+    reply.declarations = arm_->answer(request.question);
+  }
+
   void handle(const TurnPlan& plan, const Packet& /*packet*/, Reply& reply) {
     const Stopwatch watch;
     reply.reading = runner_->run(*arm_, workspace_, plan);
