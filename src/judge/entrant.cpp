@@ -20,7 +20,7 @@ bool Entrant::attempt(const std::string& where, const std::function<void(Worker&
     if (!where.empty()) finding.observed = fmt::format("{}: {}", where, finding.observed);
     facts.findings.push_back(finding);
     facts.qualified = false;
-    worker_.reset();  // waits until its kernels and threads are gone, before another arm is timed
+    worker_->stop();  // waits until its kernels and threads are gone, before another arm is timed
   }
   return is_in();
 }
