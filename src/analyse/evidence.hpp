@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyse/accuracy.hpp"
+#include "analyse/foreign.hpp"
 #include "base/finding.hpp"
 #include "device/device.hpp"
 #include "device/turn.hpp"
@@ -238,6 +239,7 @@ struct Evidence {
   std::optional<Precision> precision;
   std::vector<EdgeEvidence> edge_cases;
   std::optional<TaskEvidence> task;
+  std::optional<ForeignEvidence> foreign;
   Provenance provenance;
   /// The names of those that an interruption left untimed. They are not among `cases`.
   std::vector<std::string> unfinished_cases;

@@ -122,6 +122,9 @@ std::vector<CandidateResult> analyse(const Evidence& evidence) {
     }
   }
   for (CandidateResult& candidate : candidates) {
+    // In front, since a rejected candidate's last finding is the cause.
+    if (const auto dissent = dissent_of(evidence, candidate.arm))
+      candidate.findings.insert(candidate.findings.begin(), *dissent);
     if (!candidate.cases.empty()) conclude(evidence, candidate);
     if (candidate.verdict == Verdict::rejected) continue;
     if (evidence.task) hold_to_budget(evidence, candidate);

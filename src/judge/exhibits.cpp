@@ -8,6 +8,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "problem/expression.hpp"
+#include "problem/solution_file.hpp"
 #include "process/process.hpp"
 
 namespace kassay {
@@ -92,7 +93,8 @@ void exhibit_python(Provenance& provenance, const fs::path& file) {
   note_lack(provenance, "the code that Triton, Inductor and extensions generated");
   if (has(provenance, Exhibit::Kind::source, whole_path(file))) return;
   exhibit_source(provenance, file);
-  if (file.extension() == ".pickle") return;
+  for (const fs::path& source : outline_of_solution(file).loose_sources) exhibit_source(provenance, source);
+  if (lowercase(file.extension().string()) != ".py") return;
   std::istringstream lines(read_file(file).value_or(""));
   for (std::string line; std::getline(lines, line);) {
     std::ranges::replace(line, ',', ' ');

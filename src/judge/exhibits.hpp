@@ -13,6 +13,7 @@ void exhibit_source(Provenance& provenance, const fs::path& file);
 void exhibit_build(Provenance& provenance, const fs::path& source, const Build& build, DeviceKind device);
 
 /// The modules beside a Python file that it imports, and those that they import, as far as their text shows.
+/// For a solution's JSON file, the sources that it names and does not hold.
 void exhibit_python(Provenance& provenance, const fs::path& file);
 
 }  // namespace kassay

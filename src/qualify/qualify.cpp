@@ -9,6 +9,7 @@
 #include "qualify/edge_case.hpp"
 #include "qualify/examiner.hpp"
 #include "qualify/fences.hpp"
+#include "qualify/foreign_rule.hpp"
 #include "qualify/listed_case.hpp"
 #include "qualify/sanitize.hpp"
 
@@ -96,6 +97,7 @@ void observe_skipped(Contest& contest) {
 
 std::vector<Tolerance> qualify(Contest& contest, const Job& job, const Progress& progress) {
   const std::vector<Step> steps = plan_steps(contest, job);
+  const std::vector<Entrant*> loaded = contest.roster.arms(Role::candidate);
   std::vector<Tolerance> tolerances(contest.evidence.cases.size());
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const std::vector<Entrant*> candidates = contest.roster.arms(Role::candidate);
@@ -118,6 +120,7 @@ std::vector<Tolerance> qualify(Contest& contest, const Job& job, const Progress&
     }
   }
   observe_skipped(contest);
+  if (contest.evidence.foreign) apply_foreign_rule(contest, loaded, progress);
   return tolerances;
 }
 

@@ -7,6 +7,7 @@
 #include "report/html.hpp"
 #include "report/markup.hpp"
 #include "report/terminal.hpp"
+#include "report/traces.hpp"
 
 namespace kassay {
 namespace {
@@ -115,6 +116,7 @@ std::string export_report(const Evidence& evidence, const Candidates& candidates
     case Format::markdown: return markdown(evidence, candidates);
     case Format::csv: return csv(evidence, candidates);
     case Format::junit: return junit(evidence, candidates);
+    case Format::traces: return traces(evidence, candidates);
     default: return html_report(evidence, candidates);
   }
 }

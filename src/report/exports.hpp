@@ -7,9 +7,9 @@
 
 namespace kassay {
 
-enum class Format { html, markdown, csv, junit };
+enum class Format { html, markdown, csv, junit, traces };
 
-constexpr auto names_of(Format /*tag*/) { return names("html", "markdown", "csv", "junit"); }
+constexpr auto names_of(Format /*tag*/) { return names("html", "markdown", "csv", "junit", "traces"); }
 
 [[nodiscard]] std::string export_report(const Evidence& evidence,
                                         const std::vector<CandidateResult>& candidates, Format format);

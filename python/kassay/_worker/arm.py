@@ -14,7 +14,7 @@ from kassay._worker.variations import require_unchanged, viewed
 
 
 @dataclass
-class _Slot:
+class Slot:
     tensors: list[torch.Tensor]
     read_only: set[int]
     """The storages that no result may be a view of."""
@@ -34,7 +34,7 @@ class TorchArm:
         self._device = problem.device
         self._build = build
         self._models: dict[tuple[Any, ...], tuple[Any, int]] = {}
-        self._slots: list[_Slot] = []
+        self._slots: list[Slot] = []
         self._reuses_results = False
         self._handed_over: list[torch.Tensor] = []
         self._select(0, {})  # now, while the other workers build theirs
@@ -67,7 +67,7 @@ class TorchArm:
             for one, tensor in zip(shared, tensors, strict=True):
                 tensor.requires_grad_(one.requires_grad)
             self._slots.append(
-                _Slot(tensors, {at for one, at in zip(shared, slot, strict=True) if one.access == "input"})
+                Slot(tensors, {at for one, at in zip(shared, slot, strict=True) if one.access == "input"})
             )
 
     def unbind(self) -> None:
@@ -91,7 +91,7 @@ class TorchArm:
         self._places.poison_next()
         slot.is_staged = True
 
-    def _stage_backward(self, slot: _Slot) -> None:
+    def _stage_backward(self, slot: Slot) -> None:
         pairs = zip(self._forward(slot), self._signature.returned, strict=True)
         slot.outputs = [output for output, expected in pairs if expected.differentiable]
         if not all(output.requires_grad for output in slot.outputs):
@@ -117,7 +117,7 @@ class TorchArm:
         if self._reuses_results and sum(one.is_staged for one in self._slots) > 1:
             slot.results = [result.clone() for result in slot.results]  # back to back, the next call would overwrite it
 
-    def _forward(self, slot: _Slot) -> list[torch.Tensor]:
+    def _forward(self, slot: Slot) -> list[torch.Tensor]:
         returned = self._run_model(slot.arguments)
         outputs = (
             [returned] if type(returned) is torch.Tensor else [one for one in tree_leaves(returned) if one is not None]
@@ -130,7 +130,7 @@ class TorchArm:
             self._finished(one, expected, slot) for one, expected in zip(outputs, self._signature.returned, strict=True)
         ]
 
-    def _backward(self, slot: _Slot) -> list[torch.Tensor]:
+    def _backward(self, slot: Slot) -> list[torch.Tensor]:
         targets = [
             self._targets[one] if isinstance(one, str) else slot.tensors[one] for one in self._signature.gradients
         ]
@@ -152,7 +152,7 @@ class TorchArm:
         if value.device != self._device:
             raise ResultError(f"its {expected.name} is on {value.device}, and the reference's on {self._device}")
 
-    def _finished(self, output: Any, expected: Returned, slot: _Slot) -> torch.Tensor:
+    def _finished(self, output: Any, expected: Returned, slot: Slot) -> torch.Tensor:
         """The copy to the shared buffer is not timed, so it must have no work left to do: a view, a broadcast or
         another layout than the reference's is made real here, inside the window."""
         self._check(output, expected)

@@ -4,7 +4,7 @@ import fcntl
 import hashlib
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,11 +12,21 @@ import torch
 
 from kassay._worker.arm import TorchArm
 from kassay._worker.baselines import Baseline, is_built_in
+from kassay._worker.formats.defined_problem import DefinedProblem
+from kassay._worker.formats.gpu_mode import GpuModeTask
+from kassay._worker.formats.problem import ForeignProblem, ForeignSource
 from kassay._worker.oracle import OracleArm
 from kassay._worker.problems import CallableProblem, FileProblem, Problem
 from kassay._worker.referee import Referee
 from kassay._worker.source import Source
 from kassay._worker.task import Scorer, Task
+
+_PROBLEMS: dict[str, Callable[[Path, torch.device], Problem]] = {
+    ".pickle": CallableProblem,
+    ".yml": GpuModeTask,
+    ".yaml": GpuModeTask,
+    ".json": DefinedProblem,
+}
 
 
 def load(request: bytes, device_name: str) -> Source | TorchArm:
@@ -30,13 +40,11 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
         os.environ.setdefault("TORCHINDUCTOR_CPP_CACHE_PRECOMPILE_HEADERS", "0")
 
     path = Path(problem_file)
-    problem: Problem
-    if command == "task":
-        problem = Task(path, device)
-    else:
-        problem = CallableProblem(path, device) if path.suffix == ".pickle" else FileProblem(path, device)
+    problem = (Task if command == "task" else _PROBLEMS.get(path.suffix.lower(), FileProblem))(path, device)
     if problem.backward:  # autograd imports this on first use, which would be one worker after another
         importlib.import_module("torch.fx.experimental.symbolic_shapes")
+    if role == "source" and isinstance(problem, ForeignProblem):
+        return ForeignSource(problem)
     if role == "source":
         return Scorer(problem) if isinstance(problem, Task) else Source(problem)
     if role == "oracle":
@@ -46,6 +54,8 @@ def load(request: bytes, device_name: str) -> Source | TorchArm:
     if is_built_in(arm):
         return Baseline(problem, arm)
     with _own_extension_folder(Path(arm), Path(cache)):
+        if isinstance(problem, ForeignProblem):
+            return problem.arm(Path(arm))
         return TorchArm(problem, problem.implementation(Path(arm)))
 
 

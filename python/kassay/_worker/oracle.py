@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 from kassay._worker.arm import TorchArm
 from kassay._worker.failures import FaultError
 from kassay._worker.problems import Problem
-from kassay._worker.signature import Returned, Shared
+from kassay._worker.signature import Returned, Shared, is_opaque
 
 
 class _InFloat64(TorchFunctionMode):
@@ -65,7 +65,7 @@ class OracleArm(TorchArm):
             self._problem.blank(slot.tensors[len(slot.tensors) - len(self._results) :], arguments)
 
     def _dtype(self, tensor: Shared) -> torch.dtype:
-        return torch.float64 if tensor.dtype.is_floating_point else tensor.dtype
+        return torch.float64 if tensor.dtype.is_floating_point and not is_opaque(tensor.dtype) else tensor.dtype
 
     def _check(self, value: Any, expected: Returned | Shared) -> None:
         if not torch.is_tensor(value) or value.shape != expected.shape:

@@ -50,6 +50,12 @@ def _ignoring_seeds() -> Iterator[None]:
 
 class Problem(ABC):
     models_depend_on_case = True
+    passes_buffers = False
+    """Whether the arguments include memory for the results, which an arm may use or leave."""
+    may_draw = False
+    """Whether the reference's result is known not to depend on the random numbers that it draws."""
+    argument_names: Sequence[str] = ()
+    output_names: Sequence[str] = ()
 
     def __init__(self, declared: Mapping[str, Any], device: torch.device) -> None:
         self.device = device

@@ -91,6 +91,11 @@ class Signature:
         return signature
 
 
+def is_opaque(dtype: torch.dtype) -> bool:
+    """Packed float4 and the rarer float8 kinds. The judge takes such inputs for bytes, and leaves them alone."""
+    return dtype.is_floating_point and dtype.itemsize == 1 and dtype not in (torch.float8_e4m3fn, torch.float8_e5m2)
+
+
 def dense_strides(tensor: torch.Tensor) -> tuple[int, ...]:
     """The tensor's own if it has no gaps or overlaps, and otherwise the nearest that have none."""
     return tuple(torch.empty_like(tensor, device="meta").stride())

@@ -8,7 +8,7 @@ from kassay._worker.failures import FaultError
 from kassay._worker.families import Redrawing
 from kassay._worker.memory import WORTH_RELEASING, release_cache
 from kassay._worker.problems import Problem
-from kassay._worker.signature import Signature
+from kassay._worker.signature import Shared, Signature, is_opaque
 from kassay._worker.trial import Trial, tensors_in
 from kassay._worker.variations import in_varied_dtype
 
@@ -24,6 +24,14 @@ class Description:
     undeclared_writes: str
     uniform_parameters: str
     reference_precision: str
+
+
+def _judges_dtype(tensor: Shared) -> str:
+    return "uint8" if tensor.access == "input" and is_opaque(tensor.dtype) else str(tensor.dtype)
+
+
+def _varies(tensor: torch.Tensor) -> bool:
+    return tensor.is_floating_point() and not is_opaque(tensor.dtype)
 
 
 class Source:
@@ -59,7 +67,7 @@ class Source:
                 axes=[
                     (name, size) for name, size in (defaults | case).items() if type(size) is int and abs(size) < 2**63
                 ],
-                tensors=[(one.name, str(one.dtype), one.shape, str(one.access)) for one in signature.tensors],
+                tensors=[(one.name, _judges_dtype(one), one.shape, str(one.access)) for one in signature.tensors],
                 signature=signature.encode(),
                 undeclared_writes=", ".join(signature.undeclared_writes),
                 uniform_parameters=", ".join(trial.uniform_parameters)[:200],
@@ -85,7 +93,7 @@ class Source:
         arguments = self._slots[slot][:count]
         try:
             # Indices that come from random floats would leave their bounds in another family, so they stay as they are.
-            if scale == 0 or not all(tensor.is_floating_point() for tensor in arguments):
+            if scale == 0 or not all(map(_varies, arguments)):
                 self._copy_arguments(arguments, seed, floats_only=False)
             if scale > 0:
                 with Redrawing(scale, pattern) as redrawing:
@@ -104,5 +112,5 @@ class Source:
         if [(one.shape, one.dtype) for one in made] != [(one.shape, one.dtype) for one in targets]:
             raise FaultError("the inputs' shapes or dtypes change from call to call; list each size as a case")
         for target, tensor in zip(targets, made, strict=True):
-            if target.is_floating_point() or not floats_only:
+            if _varies(target) or not floats_only:
                 target.copy_(tensor)

@@ -39,6 +39,16 @@ def _numbered(name: str, count: int) -> list[str]:
     return [name] if count == 1 else [f"{name}.{i}" for i in range(count)]
 
 
+def _storage(tensor: torch.Tensor) -> int:
+    return tensor.untyped_storage().data_ptr()
+
+
+def _is_blank(tensor: torch.Tensor) -> bool:
+    """All zeros, or all one bits, which is what torch.empty gives in a problem that passes buffers."""
+    memory = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+    return memory.numel() > 0 and (int(memory.max()) == 0 or int(memory.min()) == 0xFF)
+
+
 def _result(name: str, tensor: torch.Tensor) -> Shared:
     return Shared(name, tensor.dtype, tuple(tensor.shape), torch.empty(tensor.shape, device="meta").stride(), "output")
 
@@ -71,6 +81,7 @@ class Trial:
             ]
         except ValueError:  # a built-in
             known = []
+        known = list(self._problem.argument_names) or known
         names = [known[i] if i < len(known) else f"argument{i}" for i in range(len(arguments))]
         for declared in self._problem.in_place:
             if declared not in (*names, *range(len(names)), GRAD_OUTPUT):
@@ -99,22 +110,29 @@ class Trial:
         versions = [tensor._version for tensor in tensors]
         # A kernel can write without counting a version, so a declared argument's values are compared too.
         before = {i: tensors[i].clone() for i, one in enumerate(self._shared) if one.access == "scratch"}
+        buffers = {i for i, tensor in enumerate(tensors) if self._problem.passes_buffers and _is_blank(tensor)}
         generator = torch.cuda if self._problem.device.type == "cuda" else torch
         random_state = generator.get_rng_state()
         with self.cudnn:
             returned = self._model(*tree_map_only(Placeholder, lambda one: tensors[one.index], self._arguments))
-        if self._problem.check_outputs is None and not torch.equal(random_state, generator.get_rng_state()):
+        may_draw = self._problem.may_draw or self._problem.check_outputs is not None
+        if not may_draw and not torch.equal(random_state, generator.get_rng_state()):
             raise FaultError(
                 "the reference draws random numbers, so no result could match it; "
                 "pass them in as inputs, or judge results with check_outputs"
             )
+        results = {_storage(one) for one in tensors_in(returned)} if self._problem.passes_buffers else set()
         for i, tensor in enumerate(tensors):
-            if tensor._version != versions[i] or (i in before and not torch.equal(before[i], tensor)):
+            is_written = tensor._version != versions[i] or (i in before and not torch.equal(before[i], tensor))
+            if i in buffers or (is_written and _storage(tensor) in results):
+                buffers.add(i)
+                self._shared[i] = replace(self._shared[i], access="scratch")
+            elif is_written:
                 # In an argument that is not declared, what the reference leaves may be an accident.
                 self._undeclared_writes += [] if i in before else [self._shared[i].name]
                 is_result = i in before and not self._problem.backward
                 self._shared[i] = replace(self._shared[i], access="in_place" if is_result else "scratch")
-        self._storages = {tensor.untyped_storage().data_ptr() for tensor in tensors}
+        self._storages = {_storage(tensor) for i, tensor in enumerate(tensors) if i not in buffers}
         for leaf in tree_leaves(returned):
             if leaf is not None and not isinstance(leaf, torch.Tensor):
                 raise FaultError(f"the reference must return tensors, not {type(leaf).__name__}")
@@ -125,16 +143,14 @@ class Trial:
             raise FaultError(
                 "the reference returns no tensor; if it writes its result to an argument, list that in in_place"
             )
-        names = _numbered("output", len(outputs))
+        names = self._problem.output_names or _numbered("output", len(outputs))
         returned = []
         for name, one in zip(names, outputs, strict=True):
             if one.device != self._problem.device:
                 raise FaultError(
                     f"the reference returns a tensor on {one.device}, and the run is on {self._problem.device}"
                 )
-            own = one.untyped_storage().data_ptr() not in self._storages and same_layout(
-                one.shape, one.stride(), dense_strides(one)
-            )
+            own = _storage(one) not in self._storages and same_layout(one.shape, one.stride(), dense_strides(one))
             returned.append(
                 Returned(name, one.dtype, tuple(one.shape), one.stride() if own else None, one.requires_grad)
             )
