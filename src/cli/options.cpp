@@ -197,7 +197,7 @@ void add_record_commands(CLI::App& app, Invocation& invocation) {
           "A new folder for the runs; by default one under ./kassay-records");
   for (CLI::App* command : {confirm, verify}) add_json(*command, invocation);
   add_choice(*report, "--format", invocation.format,
-             {Format::html, Format::markdown, Format::csv, Format::junit}, "HTML by default");
+             {Format::html, Format::markdown, Format::csv, Format::junit, Format::traces}, "HTML by default");
   add_out(*report, invocation.job, "FILE", "In place of standard output");
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/foreign.hpp"
 #include "judge/python_server.hpp"
 
 namespace kassay {
@@ -25,7 +26,7 @@ std::vector<ArmEvidence> choose_arms(const Job& job) {
   for (const fs::path& file : job.candidates) {
     if (!is_python(file))
       throw UsageError(file.string() +
-                       ": a candidate for a Python problem is a .py file that defines ModelNew");
+                       ": a candidate for a Python problem is a .py file, or a solution's .json file");
     arms.push_back(python_arm(file, Role::candidate));
   }
   if (job.build != BuildOptions{} || job.settings.sanitize)
@@ -87,7 +88,7 @@ void add_uncast_baselines(const Contest& contest, const PythonWorkers& workers) 
 bool is_pickle(const fs::path& file) { return file.extension() == ".pickle"; }
 
 bool is_python(const fs::path& file) {
-  return lowercase(file.extension().string()) == ".py" || is_pickle(file);
+  return lowercase(file.extension().string()) == ".py" || is_pickle(file) || is_foreign(file);
 }
 
 void prepare_python(Contest& contest, const Job& job, const Progress& progress) {
@@ -117,6 +118,7 @@ void prepare_python(Contest& contest, const Job& job, const Progress& progress) 
   };
   contest.source = inputs_from(std::move(source));
   blaming(job, [&] {
+    if (is_foreign(job.problem)) adopt_foreign(contest);
     if (contest.semantics.has_check || contest.semantics.has_mask) {
       auto referee = workers.start();
       workers.begin_load(*referee, "referee");
