@@ -30,10 +30,11 @@ std::string_view status_of(const CandidateResult& candidate, const Ruling* rulin
 
 Json stored(const std::string& text) { return Json::parse(text, refusing_deep_nesting<Json>); }
 
-Json correctness_of(const CandidateResult& candidate, const Ruling* ruling) {
+Json correctness_of(const CandidateResult& candidate, std::size_t index, const Ruling* ruling) {
   Json json = ruling == nullptr ? Json::object() : stored(ruling->correctness);
   json["extra"]["rule_passes"] = ruling == nullptr ? Json() : Json(ruling->passes);
-  json["extra"]["kassay_verdict"] = candidate.verdict;
+  json["extra"]["kassay_verdict"] =
+      candidate.cases.empty() ? candidate.verdict : candidate.cases.at(index).verdict;
   return json;
 }
 
@@ -53,17 +54,19 @@ Json evaluation_of(const Evidence& evidence, const CandidateResult& candidate, s
   const Ruling* ruling = evidence.foreign->cases[index].ruling_on(candidate.arm);
   const std::string_view status = status_of(candidate, ruling);
   std::string log;
-  for (const Finding& finding : candidate.findings)
-    log += fmt::format("{}: {}\n", finding.code, finding.observed);
-  return {
-      {"status", status},
-      {"environment",
-       {{"hardware", evidence.device.name},
-        {"libs", {{"kassay", KASSAY_VERSION}, {"torch", evidence.toolchain}}}}},
-      {"timestamp", evidence.foreign->timestamp},
-      {"log", log},
-      {"correctness", status == passed || status == incorrect ? correctness_of(candidate, ruling) : Json()},
-      {"performance", status == passed ? performance_of(evidence, candidate.cases.at(index)) : Json()}};
+  for (const Finding& finding : candidate.findings) {
+    if (finding.severity == Severity::error || finding.code.starts_with("format."))
+      log += fmt::format("{}: {}\n", finding.code, finding.observed);
+  }
+  return {{"status", status},
+          {"environment",
+           {{"hardware", evidence.device.name},
+            {"libs", {{"kassay", KASSAY_VERSION}, {"toolchain", evidence.toolchain}}}}},
+          {"timestamp", evidence.foreign->timestamp},
+          {"log", log},
+          {"correctness",
+           status == passed || status == incorrect ? correctness_of(candidate, index, ruling) : Json()},
+          {"performance", status == passed ? performance_of(evidence, candidate.cases.at(index)) : Json()}};
 }
 
 }  // namespace

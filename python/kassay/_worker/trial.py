@@ -110,7 +110,7 @@ class Trial:
         versions = [tensor._version for tensor in tensors]
         # A kernel can write without counting a version, so a declared argument's values are compared too.
         before = {i: tensors[i].clone() for i, one in enumerate(self._shared) if one.access == "scratch"}
-        buffers = {i for i, tensor in enumerate(tensors) if self._problem.passes_buffers and _is_blank(tensor)}
+        blank = {i for i, tensor in enumerate(tensors) if self._problem.passes_buffers and _is_blank(tensor)}
         generator = torch.cuda if self._problem.device.type == "cuda" else torch
         random_state = generator.get_rng_state()
         with self.cudnn:
@@ -122,9 +122,11 @@ class Trial:
                 "pass them in as inputs, or judge results with check_outputs"
             )
         results = {_storage(one) for one in tensors_in(returned)} if self._problem.passes_buffers else set()
+        buffers = set()
         for i, tensor in enumerate(tensors):
             is_written = tensor._version != versions[i] or (i in before and not torch.equal(before[i], tensor))
-            if i in buffers or (is_written and _storage(tensor) in results):
+            is_buffer = _storage(tensor) in results if is_written else i in blank
+            if is_buffer:
                 buffers.add(i)
                 self._shared[i] = replace(self._shared[i], access="scratch")
             elif is_written:

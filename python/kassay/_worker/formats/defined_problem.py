@@ -45,9 +45,7 @@ class DefinedProblem(ForeignProblem):
         return CaseFacts(workload=workload.written, files=[blob.path for blob in workload.blobs.values()])
 
     def reference(self, case: dict[str, Any]) -> Any:
-        run = self._returning(self.definition.function("run"))
-        # These formats have no strides, and a solution's results would be copied into the reference's layout.
-        return lambda *arguments: [one.contiguous() if torch.is_tensor(one) else one for one in run(*arguments)]
+        return self._returning(self.definition.function("run"))
 
     def implementation(self, path: Path) -> Builder:
         run = getattr(run_file(path, "kassay_arm", {}), "run", None)
@@ -58,7 +56,9 @@ class DefinedProblem(ForeignProblem):
     def arm(self, path: Path) -> TorchArm:
         if path.suffix.lower() != ".json":
             return super().arm(path)
-        solution = read_solution(path, self.name)
+        solution = read_solution(path)
+        if solution.definition != self.name and not self.is_sol:  # SOL-ExecBench does not compare the names
+            raise FaultError(f"it is a solution of {solution.definition!r}, and the problem is {self.name!r}")
         if solution.needs_cuda and self.device.type != "cuda":
             raise FaultError("it is written in CUDA, and the run is on the CPU")
         run = build(solution, Path(os.environ["TORCH_EXTENSIONS_DIR"]))
@@ -78,10 +78,7 @@ class DefinedProblem(ForeignProblem):
                 returned = [] if returned is None else [returned]
             if len(returned) != len(outputs):
                 raise ResultError(f"it returned {len(returned)} of the definition's outputs ({', '.join(outputs)})")
-            return [
-                torch.tensor(one, dtype=spec.dtype, device=device) if isinstance(one, int | float) else one
-                for one, spec in zip(returned, outputs.values(), strict=True)
-            ]
+            return [_dense(one, spec.dtype, device) for one, spec in zip(returned, outputs.values(), strict=True)]
 
         return returning
 
@@ -126,6 +123,13 @@ class DefinedProblem(ForeignProblem):
         if self.is_sol:
             return sol_rule(self.workload(case).tolerance, outputs)
         return flashinfer_rule(self.definition, outputs)
+
+
+def _dense(result: Any, dtype: torch.dtype, device: torch.device) -> Any:
+    """These formats have no strides, so every arm owes the same layout, whichever the reference happens to make."""
+    if type(result) is torch.Tensor:
+        return result.contiguous()
+    return torch.tensor(result, dtype=dtype, device=device) if isinstance(result, int | float) else result
 
 
 def _labels(workloads: list[Workload]) -> list[str]:

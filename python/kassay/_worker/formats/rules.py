@@ -39,6 +39,8 @@ def sol_rule(tolerance: Tolerance, outputs: Outputs) -> Ruling:
     errors = _Errors()
     for name, result, reference in outputs:
         actual, expected = result.float(), reference.float()
+        if expected.any() and not actual.any():
+            errors.reasons.append(f"'{name}' is all zeros")
         if tolerance.allow_negative_inf:
             counted = ~(actual.isneginf() & expected.isneginf())
             actual, expected = actual[counted], expected[counted]
@@ -50,8 +52,6 @@ def sol_rule(tolerance: Tolerance, outputs: Outputs) -> Ruling:
         wrong = absolute > tolerance.max_atol + tolerance.max_rtol * expected.abs()
         relative = absolute / expected.abs().clamp(min=tolerance.max_atol)
         errors.add(name, absolute, relative, wrong, tolerance.required_matched_ratio)
-        if expected.any() and not actual.any():
-            errors.reasons.append(f"'{name}' is all zeros")
         if tolerance.max_error_cap is not None and _largest(absolute) > tolerance.max_error_cap:
             errors.reasons.append(f"'{name}' is off by {_largest(absolute):.3g}, which is over max_error_cap")
     return errors.ruling()

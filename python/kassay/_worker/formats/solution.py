@@ -21,6 +21,7 @@ class Flags:
 
 @dataclass(frozen=True)
 class Solution:
+    definition: str
     sources: dict[PurePosixPath, str]
     entry_file: PurePosixPath
     entry_function: str
@@ -42,10 +43,8 @@ class Solution:
         return folder
 
 
-def read_solution(path: Path, definition: str) -> Solution:
+def read_solution(path: Path) -> Solution:
     root = parse_json(read_text(path))
-    if root["definition"].text() != definition:
-        root["definition"].refuse(f"is {root['definition'].text()!r}, and the problem is {definition!r}")
     sources = _sources(root["sources"], path.absolute().parent.resolve())
     spec = root["spec"]
     file, *function = spec["entry_point"].text().split("::")
@@ -64,6 +63,7 @@ def read_solution(path: Path, definition: str) -> Solution:
     else:
         spec["languages"].refuse("mixes Python and C++")
     return Solution(
+        definition=root["definition"].text(),
         sources=sources,
         entry_file=PurePosixPath(file),
         entry_function=function[0],
