@@ -45,7 +45,7 @@ class GpuModeTask(ForeignProblem):
 
     def __init__(self, path: Path, device: torch.device) -> None:
         task = read_yaml(path)
-        if task["lang"].otherwise("py").text() != "py":
+        if task["lang"].otherwise("py").word(("py", "cu")) != "py":
             task["lang"].refuse("must be py: kassay runs no task whose evaluator is a C++ program")
         if task["multi_gpu"].otherwise(False).flag():
             task["multi_gpu"].refuse("is set, and kassay measures on one device")
