@@ -71,6 +71,9 @@ struct ArmEvidence {
   /// The case whose check rejected a candidate, and the command that does so again.
   std::optional<std::string> failed_case;
   std::optional<std::string> reproduce;
+  /// The name that a solution's file gives it, and what its format's own rule said.
+  std::optional<std::string> solution;
+  std::vector<Ruling> rulings;
 };
 
 /// One output's error against the oracle, beside its limits. docs/checking.md defines both norms.

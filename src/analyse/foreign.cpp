@@ -8,9 +8,9 @@
 
 namespace kassay {
 
-const Ruling* ForeignCase::ruling_on(std::size_t arm) const {
-  const auto found = std::ranges::find(rulings, arm, &Ruling::arm);
-  return found == rulings.end() ? nullptr : &*found;
+const Ruling* ruling_on(const ArmEvidence& arm, const ForeignCase& one) {
+  const auto found = std::ranges::find(arm.rulings, one.name, &Ruling::case_name);
+  return found == arm.rulings.end() ? nullptr : &*found;
 }
 
 std::optional<Finding> dissent_of(const Evidence& evidence, std::size_t arm) {
@@ -20,7 +20,7 @@ std::optional<Finding> dissent_of(const Evidence& evidence, std::size_t arm) {
   const bool is_qualified = evidence.arms[arm].qualified;
   std::size_t passed = 0;
   for (const ForeignCase& one : cases) {
-    const Ruling* ruling = one.ruling_on(arm);
+    const Ruling* ruling = ruling_on(evidence.arms[arm], one);
     if (ruling == nullptr) continue;
     if (!ruling->passes && is_qualified) {
       return Finding{

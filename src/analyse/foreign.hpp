@@ -18,7 +18,7 @@ constexpr auto names_of(ForeignFormat /*tag*/) {
 
 /// On one result of one arm.
 struct Ruling {
-  std::size_t arm = 0;
+  std::string case_name;
   bool passes = false;
   /// Why not.
   std::string reason;
@@ -30,23 +30,21 @@ struct ForeignCase {
   std::string name;
   /// As the format wrote it, in JSON.
   std::string workload;
-  std::vector<Ruling> rulings;
-
-  /// Null if the rule saw no result of that arm.
-  [[nodiscard]] const Ruling* ruling_on(std::size_t arm) const;
 };
 
 struct ForeignEvidence {
   ForeignFormat format = ForeignFormat::gpu_mode;
   /// In ISO 8601.
   std::string timestamp;
-  /// For each arm, the name that its file gives it.
-  std::vector<std::string> solutions;
   /// The timed ones, and then those that are only checked.
   std::vector<ForeignCase> cases;
 };
 
+struct ArmEvidence;
 struct Evidence;
+
+/// Null if the rule saw no result of the arm in that case.
+[[nodiscard]] const Ruling* ruling_on(const ArmEvidence& arm, const ForeignCase& one);
 
 /// Absent unless the rule fails a candidate that qualified, or passes a rejected one in every case.
 [[nodiscard]] std::optional<Finding> dissent_of(const Evidence& evidence, std::size_t arm);

@@ -1,6 +1,5 @@
 #include "judge/foreign.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +7,6 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "judge/exhibits.hpp"
-#include "problem/solution_file.hpp"
 
 namespace kassay {
 namespace {
@@ -36,9 +34,6 @@ void adopt_foreign(Contest& contest) {
 
   ForeignEvidence& foreign = evidence.foreign.emplace();
   foreign.format = problem.at("format").get<ForeignFormat>();
-  foreign.timestamp = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-  for (const ArmEvidence& arm : contest.roster.evidence())
-    foreign.solutions.push_back(outline_of_solution(arm.source).name);
 
   for (CaseEvidence& facts : std::exchange(evidence.cases, {})) {
     const Json answer = inquire(source, fmt::format("case {}", facts.sizes.index));
@@ -47,15 +42,14 @@ void adopt_foreign(Contest& contest) {
     if (answer.at("timed").get<bool>()) {
       evidence.cases.push_back(std::move(facts));
     } else {
-      evidence.edge_cases.push_back(
-          {{facts.sizes.name, facts.sizes.index}, std::vector(foreign.solutions.size(), Outcome::unchecked)});
+      evidence.edge_cases.push_back({{facts.sizes.name, facts.sizes.index}});
     }
   }
 }
 
-Ruling ask_for_ruling(Worker& source, std::size_t arm) {
+Ruling ask_for_ruling(Worker& source, const Case& sizes) {
   const Json answer = inquire(source, "ruling");
-  return Ruling{arm, answer.at("passes").get<bool>(), answer.at("reason").get<std::string>(),
+  return Ruling{sizes.name, answer.at("passes").get<bool>(), answer.at("reason").get<std::string>(),
                 dump(answer.at("correctness"))};
 }
 

@@ -10,10 +10,10 @@ namespace kassay {
 [[nodiscard]] bool is_foreign(const fs::path& file);
 
 /// Records the problem's files and workloads, and takes its tests out of the cases that are timed. Call it
-/// once the contest has its cases, its arms and its source.
+/// once the contest has its cases and its source.
 void adopt_foreign(Contest& contest);
 
 /// Throws an ArmFailure if the rule gives no answer.
-[[nodiscard]] Ruling ask_for_ruling(Worker& source, std::size_t arm);
+[[nodiscard]] Ruling ask_for_ruling(Worker& source, const Case& sizes);
 
 }  // namespace kassay

@@ -27,7 +27,7 @@ bool is_source_in(const fs::path& folder, const fs::path& file) {
 }  // namespace
 
 SolutionOutline outline_of_solution(const fs::path& file) {
-  SolutionOutline outline{.name = file.stem()};
+  SolutionOutline outline;
   std::error_code error;
   if (lowercase(file.extension().string()) != ".json" || fs::file_size(file, error) > most_bytes)
     return outline;

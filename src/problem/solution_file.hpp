@@ -8,12 +8,12 @@
 namespace kassay {
 
 struct SolutionOutline {
-  std::string name;
+  std::optional<std::string> name;
   /// The files beside it that it names without giving their content.
   std::vector<fs::path> loose_sources;
 };
 
-/// A file that is no solution has its stem for a name, and no sources.
+/// A file that is no solution has neither.
 [[nodiscard]] SolutionOutline outline_of_solution(const fs::path& file);
 
 }  // namespace kassay

@@ -1,5 +1,6 @@
 #include "qualify/foreign_rule.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -44,14 +45,14 @@ class Hearing {
 
   [[nodiscard]] bool is_over() const { return heard_.empty(); }
 
-  void hear(const Case& sizes, std::vector<Ruling>& rulings) {
+  void hear(const Case& sizes) {
     Table table(Arena(*contest_->device, sizes, 1), *contest_, {},
                 contest_->secret.child("rule " + sizes.name));
     for (Entrant* candidate : std::vector(heard_)) {
       if (!attempt(*candidate, sizes.name, [&](Worker& worker) { play(table, *candidate, worker); })) {
         std::erase(heard_, candidate);
-      } else if (auto ruling = consult(table, *candidate)) {
-        rulings.push_back(std::move(*ruling));
+      } else if (auto ruling = consult(table)) {
+        candidate->facts.rulings.push_back(std::move(*ruling));
       }
     }
     table.leave();
@@ -80,11 +81,11 @@ class Hearing {
     (void)worker.ask(Unbind{});
   }
 
-  std::optional<Ruling> consult(Table& table, const Entrant& candidate) const {
+  std::optional<Ruling> consult(Table& table) const {
     Worker& source = *contest_->source->worker();
     table.deal(0, 1);  // the arm may have overwritten its inputs
     try {
-      return ask_for_ruling(source, candidate.index());
+      return ask_for_ruling(source, table.sizes());
     } catch (const ArmFailure& failure) {
       observe_no_ruling(*contest_, table.sizes().name, failure.what());
       table.arena().revive(source, failure);
@@ -114,13 +115,14 @@ Case case_at(const Contest& contest, std::size_t index) {
 
 void apply_foreign_rule(Contest& contest, const std::vector<Entrant*>& candidates, const Progress& progress) {
   ForeignEvidence& foreign = *contest.evidence.foreign;
+  foreign.timestamp = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   std::erase_if(foreign.cases,
                 [&](const ForeignCase& one) { return !is_in_run(contest.evidence, one.name); });
   Hearing hearing(contest, candidates);
   for (std::size_t i = 0; i < foreign.cases.size() && !hearing.is_over(); ++i) {
-    ForeignCase& one = foreign.cases[i];
+    const ForeignCase& one = foreign.cases[i];
     progress(fmt::format("applying {}'s rule: {}", name(foreign.format), one.name));
-    const auto reason = reason_to_skip(contest, [&] { hearing.hear(case_at(contest, i), one.rulings); });
+    const auto reason = reason_to_skip(contest, [&] { hearing.hear(case_at(contest, i)); });
     if (reason) observe_no_ruling(contest, one.name, *reason);
   }
 }

@@ -41,7 +41,9 @@ std::vector<Step> plan_steps(Contest& contest, const Job& job) {
   std::vector<Case> listed;
   for (const CaseEvidence& facts : evidence.cases) listed.push_back(facts.sizes);
   for (const EdgeCase& edge : edge_cases_for(contest.semantics, listed))
-    evidence.edge_cases.push_back({edge, std::vector(contest.roster.evidence().size(), Outcome::unchecked)});
+    evidence.edge_cases.push_back({edge});
+  for (EdgeEvidence& facts : evidence.edge_cases)
+    facts.outcomes.assign(contest.roster.evidence().size(), Outcome::unchecked);
   if (job.only_case) keep_only(evidence, *job.only_case);
 
   std::vector<Step> steps;

@@ -21,8 +21,9 @@ KASSAY_STORED(Arithmetic, precision, flops_per_s)
 KASSAY_STORED(Ceilings, bandwidths, arithmetic, launch_floor, were_disturbed)
 KASSAY_STORED(Settings, goal, cache, regime, launch, timer, margin, resolution, budget, timeout, max_worse,
               sanitize)
+KASSAY_STORED(Ruling, case_name, passes, reason, correctness)
 KASSAY_STORED(ArmEvidence, name, role, source, flags, build_cached, qualified, findings, failed_case,
-              reproduce)
+              reproduce, solution, rulings)
 KASSAY_STORED(OutputError, output, family, rms, rms_limit, worst, worst_limit, largest, rule)
 KASSAY_STORED(Qualification, errors, first_call, later_call, peak_bytes, is_deterministic)
 KASSAY_STORED(FamilyEvidence, family, skipped)
@@ -33,13 +34,13 @@ KASSAY_STORED(TurnPlan, calls, cache, timer, launch, gate_bound, memory)
 KASSAY_STORED(Measurement, plan, wall_time)
 KASSAY_STORED(CaseEvidence, sizes, qualifications, measurement, is_blind, families, probe_skipped, self_test)
 KASSAY_STORED(TaskEvidence, metric, examples)
-KASSAY_STORED(Ruling, arm, passes, reason, correctness)
-KASSAY_STORED(ForeignCase, name, workload, rulings)
-KASSAY_STORED(ForeignEvidence, format, timestamp, solutions, cases)
+KASSAY_STORED(ForeignCase, name, workload)
+KASSAY_STORED(ForeignEvidence, format, timestamp, cases)
 KASSAY_STORED(Exhibit, kind, origin, stored_as, sha256)
 KASSAY_STORED(Provenance, command, directory, exhibits, lacks)
 KASSAY_STORED(Evidence, problem_name, problem_path, device, toolchain, flags, settings, arms, cases, findings,
-              seed, seed_was_known, precision, edge_cases, task, foreign, provenance, unfinished_cases, ceilings)
+              seed, seed_was_known, precision, edge_cases, task, foreign, provenance, unfinished_cases,
+              ceilings)
 
 std::string evidence_json(const Evidence& evidence) {
   return nlohmann::json(evidence).dump(1, ' ', /*ensure_ascii=*/true,

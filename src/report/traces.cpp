@@ -51,7 +51,7 @@ Json performance_of(const Evidence& evidence, const CaseResult& result) {
 }
 
 Json evaluation_of(const Evidence& evidence, const CandidateResult& candidate, std::size_t index) {
-  const Ruling* ruling = evidence.foreign->cases[index].ruling_on(candidate.arm);
+  const Ruling* ruling = ruling_on(evidence.arms[candidate.arm], evidence.foreign->cases.at(index));
   const std::string_view status = status_of(candidate, ruling);
   std::string log;
   for (const Finding& finding : candidate.findings) {
@@ -77,12 +77,13 @@ std::string traces(const Evidence& evidence, const std::vector<CandidateResult>&
         "only a FlashInfer-Bench or SOL-ExecBench definition has traces; choose another --format");
   std::string lines;
   for (const CandidateResult& candidate : candidates) {
+    const ArmEvidence& arm = evidence.arms[candidate.arm];
     if (candidate.verdict == Verdict::qualified)
       throw UsageError("a trace that passes needs times, and this record has none; use `kassay compare`");
     for (std::size_t i = 0; i < evidence.cases.size(); ++i) {
       lines += dump({{"definition", evidence.problem_name},
                      {"workload", stored(evidence.foreign->cases.at(i).workload)},
-                     {"solution", evidence.foreign->solutions.at(candidate.arm)},
+                     {"solution", arm.solution.value_or(arm.name)},
                      {"evaluation", evaluation_of(evidence, candidate, i)}}) +
                '\n';
     }

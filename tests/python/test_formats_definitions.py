@@ -79,7 +79,7 @@ def test_a_flashinfer_trace_set_runs_and_its_results_become_traces(device):
         solution("raising", "def run(*arguments): return 1 / 0"),
         solution("escaping", {"../outside.py": "def run(): pass"}),
     ]
-    done = run("compare", problem, *right, *wrong, "--baselines", "eager", *QUICK, *SEED, device=device)
+    done = run("compare", problem, *right, *wrong, "--baselines", "eager", *QUICK, device=device)
 
     assert done.code == 1, done
     assert [name for name, verdict in done.verdicts.items() if verdict == "rejected"] == [one.name for one in wrong]
@@ -128,7 +128,7 @@ def test_a_sol_execbench_problem_runs_with_its_own_inputs_and_tolerances(device)
         solution("broken", {"main.cpp": "no C++ at all"}, **compiled),
         write("plain.py", "def run(x, w): return w * x"),
     ]
-    done = run("compare", problem, *solutions, "--baselines", "eager", *QUICK, *SEED, device=device)
+    done = run("compare", problem, *solutions, "--baselines", "eager", *QUICK, device=device)
 
     assert done.code == 1, done
     assert [name for name, verdict in done.verdicts.items() if verdict == "rejected"] == [
@@ -142,7 +142,7 @@ def test_a_sol_execbench_problem_runs_with_its_own_inputs_and_tolerances(device)
 
     _, found = evaluations(done)
     assert [found["nudged_v1", uuid]["status"] for uuid in ("usual", "exact")] == ["PASSED", "INCORRECT_NUMERICAL"]
-    assert {found[name, "exact"]["status"] for name in ("on_zeros_v1", "compiled_v1", "plain")} == {"PASSED"}
+    assert {found[name, "exact"]["status"] for name in ("on_zeros_v1", "compiled_v1", "plain.py")} == {"PASSED"}
 
 
 def test_packed_inputs_reach_every_arm_as_they_are_and_a_check_has_no_traces():

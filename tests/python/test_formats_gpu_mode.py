@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from definitions import SEED, codes, export_traces, recorded_sources
+from definitions import codes, export_traces, recorded_sources
 from running import QUICK
 from solutions import run, write
 
@@ -80,7 +80,7 @@ def test_submissions_get_kassays_verdict_and_the_tasks_own_where_it_differs(devi
         submission("even_only", "return a + b + len(a) % 2, a - b"),
         write("empty.py", ""),
     ]
-    done = run("compare", task(device=device), *submissions, "--baselines", "eager", *QUICK, *SEED, device=device)
+    done = run("compare", task(device=device), *submissions, "--baselines", "eager", *QUICK, device=device)
 
     assert done.code == 1, done
     assert done.result["problem"]["name"] == "two sums"

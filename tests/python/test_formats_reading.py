@@ -74,6 +74,11 @@ def test_a_definition_without_workloads_says_where_they_go():
     assert "put workload.jsonl or alone.jsonl beside it" in refusal(lambda: DefinedProblem(path, torch.device("cpu")))
 
 
+def test_inputs_in_another_order_than_the_references_parameters_are_refused():
+    problem = load(definition(inputs=dict(sorted(definition()["inputs"].items()))))
+    assert "in the order of the reference's parameters: x, factor" in refusal(lambda: problem.reference({}))
+
+
 def test_files_saved_on_windows_read_the_same():
     plain = load(definition(), workload(), workload("second", 3))
     for path in Path("definition.json"), Path("workload.jsonl"):

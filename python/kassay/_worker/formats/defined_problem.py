@@ -1,5 +1,6 @@
 """A definition with its workloads as a problem, and its solutions as arms."""
 
+import inspect
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -45,7 +46,12 @@ class DefinedProblem(ForeignProblem):
         return CaseFacts(workload=workload.written, files=[blob.path for blob in workload.blobs.values()])
 
     def reference(self, case: dict[str, Any]) -> Any:
-        return self._returning(self.definition.function("run"))
+        run = self.definition.function("run")
+        # Inputs are passed in the order of their keys, which a tool that sorts them would change in silence.
+        parameters, inputs = list(inspect.signature(run).parameters), list(self.definition.inputs)
+        if parameters != inputs and sorted(parameters) == sorted(inputs):
+            raise FaultError(f"`inputs` must be in the order of the reference's parameters: {', '.join(parameters)}")
+        return self._returning(run)
 
     def implementation(self, path: Path) -> Builder:
         run = getattr(run_file(path, "kassay_arm", {}), "run", None)
