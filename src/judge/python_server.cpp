@@ -4,6 +4,7 @@
 
 #include "compile/build_cache.hpp"
 #include "judge/exhibits.hpp"
+#include "problem/solution_file.hpp"
 #include "protocol/channel.hpp"
 
 namespace kassay {
@@ -99,7 +100,10 @@ std::string PythonWorkers::request(std::string_view role, const std::string& arm
 }
 
 ArmEvidence python_arm(const fs::path& file, Role role) {
-  return {.name = is_pickle(file) ? file.stem() : file.filename(), .role = role, .source = file};
+  return {.name = is_pickle(file) ? file.stem() : file.filename(),
+          .role = role,
+          .source = file,
+          .solution = outline_of_solution(file).name};
 }
 
 }  // namespace kassay
