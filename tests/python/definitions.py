@@ -7,8 +7,6 @@ from pathlib import Path
 from running import kassay
 from solutions import INSTALLED
 
-SEED = ("--seed", "0123456789abcdef" * 2)
-
 
 def write_json(path, *values):
     """Several values make a file of lines."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 from definitions import (
-    SEED,
     as_trace,
     codes,
     definition,
@@ -152,7 +151,7 @@ def test_packed_inputs_reach_every_arm_as_they_are_and_a_check_has_no_traces():
     problem = write_json("definition.json", definition(axes=axes, inputs=inputs, reference=reference))
     write_json("workload.jsonl", workload(inputs={}))
     solutions = write("right.py", reference), write("wrong.py", reference.replace("& 7", "& 3"))
-    done = run("check", problem, *solutions, "--baselines", "eager", *SEED)
+    done = run("check", problem, *solutions, "--baselines", "eager")
 
     assert done.verdicts == {"right.py": "qualified", "wrong.py": "rejected"}
     assert done.result["findings"] == []
@@ -164,7 +163,7 @@ def test_packed_inputs_reach_every_arm_as_they_are_and_a_check_has_no_traces():
 def test_a_bad_workload_is_the_problems_fault_and_is_named_by_its_line():
     problem = write_json("definition.json", definition())
     write_json("workload.jsonl", workload(), workload(rows=-1))
-    done = run("check", problem, solution("right", "def run(x, factor, y): y.copy_(x * factor)"), *SEED)
+    done = run("check", problem, solution("right", "def run(x, factor, y): y.copy_(x * factor)"))
     assert done.code == 2
     assert "definition.json: " in done.stderr
     assert "workload.jsonl:2: `axes.rows` must be a whole number from 0, not -1" in done.stderr
