@@ -44,6 +44,7 @@ Case case_from(const nb::handle& described) {
              .undeclared_writes = text("undeclared_writes"),
              .uniform_parameters = text("uniform_parameters"),
              .reference_precision = parse_precision(text("reference_precision"))};
+  if (const auto flops = nb::cast<double>(described.attr("flops")); flops > 0) sizes.flops = flops;
   for (const auto& [axis, size] : nb::cast<Axes>(described.attr("axes"))) sizes.axes.push_back({axis, size});
   for (const auto& [tensor, spelling, shape, access] :
        nb::cast<std::vector<TensorFields>>(described.attr("tensors"))) {

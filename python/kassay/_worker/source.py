@@ -24,6 +24,8 @@ class Description:
     undeclared_writes: str
     uniform_parameters: str
     reference_precision: str
+    flops: float
+    """Zero where none were counted."""
 
 
 def _judges_dtype(tensor: Shared) -> str:
@@ -72,6 +74,7 @@ class Source:
                 undeclared_writes=", ".join(signature.undeclared_writes),
                 uniform_parameters=", ".join(trial.uniform_parameters)[:200],
                 reference_precision="tf32" if may_use_tf32 else "",
+                flops=0.0 if signature.phase == "backward" else float(trial.work.flops),
             )
             for signature in signatures
         ]

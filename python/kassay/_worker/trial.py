@@ -14,6 +14,7 @@ from kassay._worker.parameters import uniform_parameters
 from kassay._worker.problems import PUBLIC_SEED, Problem
 from kassay._worker.signature import Access, Placeholder, Returned, Shared, Signature, dense_strides, same_layout
 from kassay._worker.variations import in_varied_dtype, viewed
+from kassay._worker.work import FlopCount
 
 GRAD_OUTPUT = "grad_output"
 
@@ -72,6 +73,7 @@ class Trial:
         self._undeclared_writes: list[str] = []
         self.uniform_parameters = uniform_parameters(self._model)
         self.cudnn = CudnnWatch()
+        self.work = FlopCount()
 
     def _describe_inputs(self, arguments: list[Any], made: list[torch.Tensor]) -> list[Shared]:
         function = self._model.forward if isinstance(self._model, torch.nn.Module) else self._model
@@ -113,7 +115,7 @@ class Trial:
         blank = {i for i, tensor in enumerate(tensors) if self._problem.passes_buffers and _is_blank(tensor)}
         generator = torch.cuda if self._problem.device.type == "cuda" else torch
         random_state = generator.get_rng_state()
-        with self.cudnn:
+        with self.cudnn, self.work:
             returned = self._model(*tree_map_only(Placeholder, lambda one: tensors[one.index], self._arguments))
         may_draw = self._problem.may_draw or self._problem.check_outputs is not None
         if not may_draw and not torch.equal(random_state, generator.get_rng_state()):
