@@ -41,6 +41,13 @@ struct Job {
 /// Told what the judge is doing, often.
 using Progress = std::function<void(const std::string&)>;
 
+/// The process that Python workers fork from. It has seen no problem or arm, so it may outlive a contest.
+struct PythonServer {
+  std::unique_ptr<Process> process;
+  bool torch_has_cuda = false;
+  std::string versions;
+};
+
 struct Contest {
   explicit Contest(const Job& job);
 
@@ -68,8 +75,8 @@ struct Contest {
   std::function<Case(const EdgeCase&)> make_case;
   Evidence evidence;
   std::unique_ptr<Device> device;
-  /// The process that Python workers fork from.
-  std::unique_ptr<Process> server;
+  /// Started when it is first needed.
+  std::shared_ptr<PythonServer> server;
   std::unique_ptr<InputSource> source;
   /// Null if the problem judges results itself.
   std::unique_ptr<Oracle> oracle;
@@ -85,6 +92,8 @@ struct Contest {
 [[nodiscard]] bool is_python(const fs::path& file);
 
 void prepare_python(Contest& contest, const Job& job, const Progress& progress);
+/// Loads the job's candidates into a contest that is prepared for its problem, and has none.
+void enter_python(Contest& contest, const Job& job, const Progress& progress);
 void prepare_native(Contest& contest, const Job& job, const Progress& progress);
 
 }  // namespace kassay

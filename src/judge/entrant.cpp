@@ -46,6 +46,23 @@ Entrant& Roster::add(ArmEvidence facts, const Starter& start, DeviceId device,
       std::make_unique<Entrant>(entrants_.size(), std::move(facts), std::move(worker)));
 }
 
+std::vector<std::unique_ptr<Entrant>> Roster::withdraw_candidates() {
+  std::vector<std::unique_ptr<Entrant>> candidates;
+  for (auto& entrant : std::exchange(entrants_, {})) {
+    if (entrant->facts.role == Role::candidate) {
+      candidates.push_back(std::move(entrant));
+    } else {
+      readmit(std::move(entrant));
+    }
+  }
+  return candidates;
+}
+
+Entrant& Roster::readmit(std::unique_ptr<Entrant> entrant) {
+  entrant->index_ = entrants_.size();
+  return *entrants_.emplace_back(std::move(entrant));
+}
+
 std::vector<Entrant*> Roster::arms(std::optional<Role> role) const {
   std::vector<Entrant*> found;
   for (const auto& entrant : entrants_) {
@@ -78,6 +95,20 @@ std::vector<ArmEvidence> Roster::evidence() const {
   all.reserve(entrants_.size());
   for (const auto& entrant : entrants_) all.push_back(entrant->facts);
   return all;
+}
+
+void Roster::exhibit_in(Provenance& provenance) const {
+  for (const auto& entrant : entrants_) {
+    for (const Exhibit& exhibit : entrant->provenance.exhibits) {
+      const auto is_same = [&](const Exhibit& other) {
+        return other.kind == exhibit.kind && other.origin == exhibit.origin;
+      };
+      if (std::ranges::none_of(provenance.exhibits, is_same)) provenance.exhibits.push_back(exhibit);
+    }
+    for (const std::string& lack : entrant->provenance.lacks) {
+      if (std::ranges::count(provenance.lacks, lack) == 0) provenance.lacks.push_back(lack);
+    }
+  }
 }
 
 }  // namespace kassay

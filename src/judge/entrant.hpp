@@ -24,8 +24,12 @@ class Entrant {
   ArmEvidence facts;
   /// The oracle is this arm's own code in float64, so this arm can be imprecise but not wrong.
   bool is_reference = false;
+  /// Its own sources and code, which belong in no record that it is not a part of.
+  Provenance provenance;
 
  private:
+  friend class Roster;
+
   std::size_t index_;
   std::unique_ptr<Worker> worker_;
 };
@@ -44,6 +48,11 @@ class Roster {
   Entrant& add(ArmEvidence facts, const Starter& start, DeviceId device,
                const std::optional<Confinement>& confinement = std::nullopt);
 
+  /// Takes out every candidate, in or out, with its worker. The baselines close ranks.
+  std::vector<std::unique_ptr<Entrant>> withdraw_candidates();
+  /// It comes last.
+  Entrant& readmit(std::unique_ptr<Entrant> entrant);
+
   /// Those that are still in, baselines first.
   [[nodiscard]] std::vector<Entrant*> arms(std::optional<Role> role = std::nullopt) const;
 
@@ -54,6 +63,9 @@ class Roster {
   void each(const std::string& where, const std::function<void(Worker&)>& action) const;
 
   [[nodiscard]] std::vector<ArmEvidence> evidence() const;
+
+  /// Adds every arm's exhibits.
+  void exhibit_in(Provenance& provenance) const;
 
  private:
   std::vector<std::unique_ptr<Entrant>> entrants_;

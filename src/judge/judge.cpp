@@ -33,14 +33,33 @@ void keep_first_cases(Contest& contest, std::size_t finished) {
 }
 
 void run_problem(Contest& contest, const Job& job, const Progress& progress) {
+  prepare(contest, job, progress);
+  time_cases(contest, qualify(contest, job, progress), progress);
+}
+
+}  // namespace
+
+Evidence run_job(const Job& job, const Progress& progress) {
+  require_files(job);
+  Contest contest(job);
+  (job.settings.goal == Goal::task ? run_task : run_problem)(contest, job, progress);
+  return conclude(contest, job);
+}
+
+void require_files(const Job& job) {
+  require_file(job.problem, "problem");
+  for (const fs::path& candidate : job.candidates) require_file(candidate, "candidate");
+}
+
+void prepare(Contest& contest, const Job& job, const Progress& progress) {
   (is_python(job.problem) ? prepare_python : prepare_native)(contest, job, progress);
   (void)contest.roster.trusted();
+}
 
+void time_cases(Contest& contest, const std::vector<Tolerance>& tolerances, const Progress& progress) {
   Evidence& evidence = contest.evidence;
-  const auto any_candidate = [&] { return !contest.roster.arms(Role::candidate).empty(); };
-  const std::vector<Tolerance> tolerances = qualify(contest, job, progress);
-  for (std::size_t i = 0; job.settings.goal != Goal::check && i < evidence.cases.size() && any_candidate();
-       ++i) {
+  if (evidence.settings.goal == Goal::check) return;
+  for (std::size_t i = 0; i < evidence.cases.size() && !contest.roster.arms(Role::candidate).empty(); ++i) {
     try {
       evidence.cases[i].measurement = measure(contest, evidence.cases[i], tolerances[i], progress);
     } catch (const Interrupted&) {
@@ -50,17 +69,10 @@ void run_problem(Contest& contest, const Job& job, const Progress& progress) {
   }
 }
 
-}  // namespace
-
-Evidence run_job(const Job& job, const Progress& progress) {
-  require_file(job.problem, "problem");
-  for (const fs::path& candidate : job.candidates) require_file(candidate, "candidate");
-
-  Contest contest(job);
-  (job.settings.goal == Goal::task ? run_task : run_problem)(contest, job, progress);
-
+Evidence conclude(Contest& contest, const Job& job) {
   Evidence& evidence = contest.evidence;
   evidence.provenance.directory = fs::current_path();
+  contest.roster.exhibit_in(evidence.provenance);
   evidence.device = contest.device->info();
   evidence.arms = contest.roster.evidence();
   evidence.seed = contest.secret.text();

@@ -102,11 +102,11 @@ std::vector<Official> choose_officials(const NativeProblem& problem, DeviceId de
   return officials;
 }
 
-void exhibit(Contest& contest, const fs::path& source, const std::shared_future<Build>& build,
+void exhibit(Provenance& provenance, const fs::path& source, const std::shared_future<Build>& build,
              DeviceId device) {
-  exhibit_source(contest.evidence.provenance, source);
+  exhibit_source(provenance, source);
   try {
-    exhibit_build(contest.evidence.provenance, source, build.get(), device.kind);
+    exhibit_build(provenance, source, build.get(), device.kind);
   } catch (const ArmFailure&) {
     return;  // it does not compile, which is reported when it is loaded
   }
@@ -244,9 +244,9 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   // All compilers end before any arm's code runs.
   for (const auto& build : builds) build.wait();
   for (const Official& official : officials)
-    exhibit(contest, official.source, official.build, official.device);
-  for (const Entrant* arm : contest.roster.arms())
-    exhibit(contest, arm->facts.source, builds[arm->index()], device);
+    exhibit(contest.evidence.provenance, official.source, official.build, official.device);
+  for (Entrant* arm : contest.roster.arms())
+    exhibit(arm->provenance, arm->facts.source, builds[arm->index()], device);
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   contest.await_candidates();
   for (std::size_t i = 0; i < entrants.size(); ++i) {

@@ -133,4 +133,16 @@ void prepare_python(Contest& contest, const Job& job, const Progress& progress) 
   contest.roster.each("", &Worker::finish_load);
 }
 
+void enter_python(Contest& contest, const Job& job, const Progress& progress) {
+  const std::vector<ArmEvidence> arms = choose_arms(job);
+  const PythonWorkers workers(contest, job, progress);
+  for (const ArmEvidence& arm : arms) {
+    if (arm.role == Role::candidate) workers.add(arm);
+  }
+  contest.await_candidates();
+  const std::vector<Entrant*> candidates = contest.roster.arms(Role::candidate);
+  for (const Entrant* entrant : candidates) workers.begin_load(*entrant);
+  for (Entrant* entrant : candidates) entrant->attempt("", &Worker::finish_load);
+}
+
 }  // namespace kassay

@@ -10,11 +10,6 @@
 namespace kassay {
 namespace {
 
-struct ServerFacts {
-  bool torch_has_cuda = false;
-  std::string versions;
-};
-
 std::unique_ptr<Process> start_server() {
   // With -c the working directory leads sys.path, where a user's file could shadow a library.
   return std::make_unique<Process>(other_program(
@@ -23,17 +18,20 @@ std::unique_ptr<Process> start_server() {
 }
 
 /// The server speaks once, when it has imported PyTorch: "cuda" or "cpu", a space, and its versions.
-ServerFacts await_server(Process& server, Seconds timeout) {
-  const auto hello = server.wait_for_message(timeout) == Process::Event::message
-                         ? receive_packet(server.channel())
+PythonServer await_server(std::unique_ptr<Process> server, Seconds timeout) {
+  const auto hello = server->wait_for_message(timeout) == Process::Event::message
+                         ? receive_packet(server->channel())
                          : std::nullopt;
-  if (hello) return {hello->bytes.starts_with("cuda "), hello->bytes.substr(hello->bytes.find(' ') + 1)};
-  (void)server.wait_for_end(std::chrono::seconds(10));
+  if (hello) {
+    return {std::move(server), hello->bytes.starts_with("cuda "),
+            hello->bytes.substr(hello->bytes.find(' ') + 1)};
+  }
+  (void)server->wait_for_end(std::chrono::seconds(10));
   throw UsageError(
       fmt::format("Python problems need the kassay package and PyTorch in one environment (pip install . "
                   "torch). Use that "
                   "environment's `kassay`, or set KASSAY_PYTHON to its interpreter. Python said:\n{}",
-                  trim(server.last_output())));
+                  trim(server->last_output())));
 }
 
 Starter forked_from(const Process& server) {
@@ -46,7 +44,7 @@ Starter forked_from(const Process& server) {
   };
 }
 
-DeviceId choose_device(Contest& contest, const Job& job, const ServerFacts& server, bool has_gpu) {
+DeviceId choose_device(Contest& contest, const Job& job, const PythonServer& server, bool has_gpu) {
   const DeviceId device =
       job.device.value_or(DeviceId{has_gpu && server.torch_has_cuda ? DeviceKind::cuda : DeviceKind::cpu});
   if (device.kind == DeviceKind::cuda && has_gpu && !server.torch_has_cuda) {
@@ -65,21 +63,24 @@ DeviceId choose_device(Contest& contest, const Job& job, const ServerFacts& serv
 
 PythonWorkers::PythonWorkers(Contest& contest, const Job& job, const Progress& progress)
     : contest_(&contest), job_(&job) {
-  progress("importing PyTorch");
-  contest.server = start_server();
+  if (!contest.server) progress("importing PyTorch");
+  auto starting = contest.server ? nullptr : start_server();
   exhibit_python(contest.evidence.provenance, job.problem);
   const bool has_gpu = (!job.device || job.device->kind == DeviceKind::cuda) && !why_no_gpu();
-  const ServerFacts server = await_server(*contest.server, job.trusted_timeout());
+  if (starting)
+    contest.server = std::make_shared<PythonServer>(await_server(std::move(starting), job.trusted_timeout()));
+  const PythonServer& server = *contest.server;
   device_ = choose_device(contest, job, server, has_gpu);
   contest.evidence.toolchain = server.versions;
-  start_ = forked_from(*contest.server);
+  start_ = forked_from(*server.process);
   confinement_ = contest.confinement_for(job, device_);
   progress("loading");
 }
 
 Entrant& PythonWorkers::add(const ArmEvidence& arm) const {
-  if (is_python(arm.source)) exhibit_python(contest_->evidence.provenance, arm.source);
-  return contest_->roster.add(arm, start_, device_, confinement_);
+  Entrant& entrant = contest_->roster.add(arm, start_, device_, confinement_);
+  if (is_python(arm.source)) exhibit_python(entrant.provenance, arm.source);
+  return entrant;
 }
 
 void PythonWorkers::begin_load(Worker& worker, std::string_view role) const {

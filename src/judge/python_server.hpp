@@ -11,7 +11,7 @@ namespace kassay {
 
 class PythonWorkers {
  public:
-  /// Starts the server, which the contest keeps, and chooses the device.
+  /// Starts the server, unless the contest has one, and chooses the device.
   PythonWorkers(Contest& contest, const Job& job, const Progress& progress);
 
   [[nodiscard]] DeviceId device() const { return device_; }
