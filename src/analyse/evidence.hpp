@@ -38,6 +38,8 @@ struct Settings {
   double resolution = 0.005;
   /// For the timed rounds of each case.
   Seconds budget{10};
+  /// A case is timed no longer once its interval lies below this speedup. No verdict depends on it.
+  double stop_below = 0;
   /// For one call.
   Seconds timeout{60};
   /// A task's budget for accuracy.

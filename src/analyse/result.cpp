@@ -100,7 +100,8 @@ void conclude(const Evidence& evidence, CandidateResult& candidate) {
 }  // namespace
 
 Criteria criteria_for(const Settings& settings, std::size_t cases, std::size_t baselines) {
-  return {Settings::alpha / static_cast<double>(cases * baselines), settings.margin, settings.resolution};
+  return {Settings::alpha / static_cast<double>(cases * baselines), settings.margin, settings.resolution,
+          settings.stop_below};
 }
 
 std::vector<CandidateResult> analyse(const Evidence& evidence) {

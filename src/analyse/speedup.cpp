@@ -80,6 +80,7 @@ std::optional<Comparison> compare(const Series& candidate, std::span<const Serie
   // more rounds: enough to tell a habit from an accident.
   const bool in_doubt = result.verdict == Verdict::faster && result.totals.estimate < 1 + criteria.margin;
   result.settled = result.speedup.resolution() <= criteria.resolution && !in_doubt;
+  result.settled |= result.verdict == Verdict::slower && result.speedup.high < criteria.stop_below;
   return result;
 }
 

@@ -39,6 +39,7 @@ struct Criteria {
   double alpha = 0.05;
   double margin = 0.01;
   double resolution = 0.005;
+  double stop_below = 0;
 };
 
 /// A candidate against every baseline, in one case.
