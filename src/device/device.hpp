@@ -93,6 +93,8 @@ class Device {
 
 /// Why there is no GPU to use; absent if there is one.
 [[nodiscard]] std::optional<std::string> why_no_gpu();
+/// Call only if there is one.
+[[nodiscard]] int gpu_count();
 
 [[nodiscard]] std::unique_ptr<Device> open_device(DeviceId id);
 

@@ -10,6 +10,7 @@ constexpr const char* reason = "kassay was built without CUDA; put nvcc on PATH 
 }  // namespace
 
 std::optional<std::string> why_no_gpu() { return reason; }
+int gpu_count() { return 0; }
 std::unique_ptr<Device> open_cuda_device(int /*index*/) { throw HarnessError(reason); }
 std::unique_ptr<Runner> open_cuda_runner(int /*index*/) { throw HarnessError(reason); }
 

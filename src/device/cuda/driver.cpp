@@ -51,6 +51,12 @@ void check(CUresult status, std::string_view doing) {
   }
 }
 
+int gpu_count() {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "counting GPUs");
+  return count;
+}
+
 std::optional<std::string> why_no_gpu() {
   try {
     (void)driver();
