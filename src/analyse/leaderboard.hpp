@@ -1,0 +1,67 @@
+// What a search loop is steered by, and what a sweep adds up to. Figures from two devices are never pooled.
+#pragma once
+
+#include <span>
+
+#include "analyse/result.hpp"
+
+namespace kassay {
+
+/// The lower bound of the speedup, so that noise earns nothing; 0 for a rejected candidate. A case counts for
+/// more than 1 only if its verdict is `faster`, so that a withheld claim earns nothing either.
+[[nodiscard]] double reward_of(const CandidateResult& candidate);
+
+/// One job, as one device measured it.
+struct JobScore {
+  std::string id;
+  std::string problem;
+  std::string device;
+  /// The same for cards of one model.
+  std::string device_name;
+  Verdict verdict = Verdict::rejected;
+  std::optional<Speedup> speedup;
+  double reward = 0;
+};
+
+/// The indices of the `faster` jobs with the highest rewards, for each problem and model of device.
+[[nodiscard]] std::vector<std::size_t> choose_winners(std::span<const JobScore> scores,
+                                                      std::size_t per_problem);
+
+struct DeviceStanding {
+  std::string device;
+  std::string device_name;
+  std::size_t jobs = 0;
+  std::size_t correct = 0;
+  /// `faster`, with a reward above the threshold.
+  std::size_t faster = 0;
+  /// Of the correct jobs' rewards; absent if there are none.
+  std::optional<double> geometric_mean;
+};
+
+/// Two jobs, or a job and the baselines, whose intervals lie apart in one order on one device and in the
+/// other order on another.
+struct Reversal {
+  std::string problem;
+  std::string id;
+  /// Absent for the baselines.
+  std::optional<std::string> rival;
+  std::string wins_on;
+  std::string loses_on;
+
+  bool operator==(const Reversal&) const = default;
+};
+
+struct Leaderboard {
+  double threshold = 1;
+  std::vector<DeviceStanding> devices;
+  /// The fresh scores, by problem and device, and the best first.
+  std::vector<JobScore> winners;
+  std::vector<Reversal> reversals;
+};
+
+/// The best of many was also lucky, so a job's fresh score on its device replaces its first, and a fresh
+/// rejection on any device does.
+[[nodiscard]] Leaderboard leaderboard_of(std::span<const JobScore> first, std::vector<JobScore> fresh,
+                                         double threshold);
+
+}  // namespace kassay

@@ -1,0 +1,195 @@
+#include "batch/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <thread>
+
+#include "base/digest.hpp"
+#include "base/errors.hpp"
+#include "batch/crew.hpp"
+#include "batch/ledger.hpp"
+
+namespace kassay {
+namespace {
+
+/// Far enough to find a problem's other jobs, and bounded, so that an endless writer is held back.
+constexpr std::size_t most_jobs_read_ahead = 4096;
+constexpr std::chrono::milliseconds look_period{50};
+
+std::string in_words(Seconds time) {
+  if (time < Seconds(90)) return fmt::format("{:.0f} s", std::ceil(time.count()));
+  if (time < std::chrono::minutes(90)) return fmt::format("{:.0f} min", time.count() / 60);
+  return fmt::format("{:.1f} h", time.count() / 3600);
+}
+
+std::string activity_of(const std::vector<Lane::Status>& lanes) {
+  if (const auto lost =
+          std::ranges::count_if(lanes, [](const Lane::Status& lane) { return lane.loss != nullptr; }))
+    return fmt::format("; {} of {} devices are lost", lost, lanes.size());
+  if (std::ranges::none_of(lanes, [](const Lane::Status& lane) { return lane.device.has_value(); }))
+    return "; waiting for a device";
+  return lanes.size() == 1 && !lanes.front().doing.empty() ? "; " + lanes.front().doing : "";
+}
+
+class BatchRun {
+ public:
+  BatchRun(const BatchOptions& options, const Job& model, const fs::path& folder, const Progress& progress,
+           const std::function<void(const std::string&)>& show)
+      : options_(&options),
+        progress_(&progress),
+        show_(&show),
+        results_(folder / "results.jsonl",
+                 options.retry_errors ? Ledger::Errors::forget : Ledger::Errors::keep),
+        winners_(folder / "winners.jsonl", Ledger::Errors::forget),
+        summary_{.folder = folder},
+        // Confinement hides a folder of this name whole.
+        crew_(options, model, folder / "kassay-records",
+              [this](const Ticket& ticket, const std::string& line) { write(ticket, line); }) {
+    fs::create_directories(folder / "kassay-records");
+  }
+
+  void judge(JobReader& reader, std::optional<std::size_t> total) {
+    Backlog& backlog = crew_.backlog();
+    std::size_t read = 0;
+    while (!reader.has_ended() || backlog.unfinished() > 0) {
+      const bool has_room = !reader.has_ended() && backlog.unfinished() < most_jobs_read_ahead;
+      auto job = has_room ? reader.next() : std::nullopt;
+      if (job) {
+        ++read;
+        admit(std::move(*job));
+      } else {
+        crew_.start();  // only now, so that the first groups are whole
+      }
+      if (!has_room) std::this_thread::sleep_for(look_period);
+      if (reader.has_ended()) total = read;
+      tell("judging", read - backlog.unfinished(), total);
+    }
+  }
+
+  BatchSummary conclude() {
+    std::vector<JobScore> first;
+    std::vector<std::pair<BatchJob, std::string>> sources;
+    results_.for_each([&](StoredLine stored) {
+      ++summary_.jobs;
+      if (!stored.score)
+        return void(++(stored.job.fault->code == "harness.failed" ? summary_.failed : summary_.unusable));
+      if (stored.score->verdict == Verdict::faster) sources.emplace_back(stored.job, stored.candidate_sha256);
+      first.push_back(std::move(*stored.score));
+    });
+    std::set<std::string> chosen;
+    for (const std::size_t winner : choose_winners(first, options_->winners)) chosen.insert(first[winner].id);
+    std::erase_if(sources, [&](const auto& source) { return !chosen.contains(*source.first.id); });
+    measure_afresh(sources);
+
+    std::vector<JobScore> fresh;
+    winners_.for_each([&](StoredLine stored) {
+      if (stored.score) return fresh.push_back(std::move(*stored.score));
+      summary_.not_measured_afresh.push_back(
+          fmt::format("{}: {}", plain_id(*stored.job.id), stored.job.fault->observed));
+    });
+    summary_.leaderboard = leaderboard_of(first, std::move(fresh), options_->threshold);
+    return summary_;
+  }
+
+ private:
+  void admit(BatchJob job) {
+    if (const auto earlier = results_.admit(job)) return show(*earlier);
+    if (!job.fault) return void(crew_.backlog().add({std::move(job)}));
+    const std::string line = error_line(job, *job.fault);
+    results_.append(line);
+    show(line);
+  }
+
+  void write(const Ticket& ticket, const std::string& line) {
+    (ticket.station ? winners_ : results_).append(line);
+    ++judged_;
+    if (!ticket.station) show(line);
+  }
+
+  void show(const std::string& line) {
+    const std::scoped_lock lock(showing_);
+    (*show_)(line);
+  }
+
+  void tell(std::string_view step, std::size_t done, std::optional<std::size_t> total) {
+    std::string text = fmt::format("{}: {}{} done", step, done, total ? fmt::format(" of {}", *total) : "");
+    if (const std::size_t judged = judged_; judged > 0 && total > done)
+      text += fmt::format(", about {} left", in_words(clock_.elapsed() * (*total - done) / judged));
+    (*progress_)(text + activity_of(crew_.check()));
+  }
+
+  /// Each winner, alone and in new processes, on each device that has not done so yet.
+  void measure_afresh(const std::vector<std::pair<BatchJob, std::string>>& winners) {
+    if (winners.empty()) return;
+    std::set<std::pair<std::string, std::string>> done;
+    winners_.for_each(
+        [&](const StoredLine& stored) { done.emplace(stored.score->id, stored.score->device); });
+    Backlog& backlog = crew_.backlog();
+    const std::vector<Lane::Status> lanes = await_devices();
+    std::size_t total = 0;
+    judged_ = 0;
+    clock_ = {};
+    for (const auto& [job, hash] : winners) {
+      const bool is_same = sha256(read_file(job.candidate).value_or("")) == hash;
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+        if (!lanes[lane].device || done.contains({*job.id, *lanes[lane].device})) continue;
+        if (!is_same) {
+          summary_.not_measured_afresh.push_back(fmt::format("{}: {} is no longer the file that was judged",
+                                                             plain_id(*job.id), job.candidate.string()));
+          break;
+        }
+        total += backlog.add({.job = job, .attempt = Attempt::first_alone, .station = lane}) ? 1 : 0;
+      }
+    }
+    for (; backlog.unfinished() > 0; std::this_thread::sleep_for(look_period))
+      tell("measuring the winners afresh", judged_, total);
+  }
+
+  /// Until one is ready, and the others have had a while: a cluster's GPUs may be busy for good.
+  std::vector<Lane::Status> await_devices() {
+    constexpr Seconds patience{60};
+    crew_.start();
+    for (const Stopwatch watch;; std::this_thread::sleep_for(look_period)) {
+      std::vector<Lane::Status> lanes = crew_.check();
+      const auto is_ready = [](const Lane::Status& lane) { return lane.device.has_value(); };
+      const auto is_known = [](const Lane::Status& lane) { return lane.device || lane.loss; };
+      if (std::ranges::all_of(lanes, is_known) ||
+          (watch.elapsed() > patience && std::ranges::any_of(lanes, is_ready)))
+        return lanes;
+    }
+  }
+
+  const BatchOptions* options_;
+  const Progress* progress_;
+  const std::function<void(const std::string&)>* show_;
+  std::mutex showing_;
+  Ledger results_;
+  Ledger winners_;
+  BatchSummary summary_;
+  Stopwatch clock_;
+  std::atomic<std::size_t> judged_ = 0;
+  /// Last, since its threads use the rest.
+  Crew crew_;
+};
+
+}  // namespace
+
+BatchSummary run_batch(const BatchOptions& options, const Job& model, const Progress& progress,
+                       const std::function<void(const std::string&)>& show) {
+  JobReader reader(options.jobs);
+  const std::optional<std::size_t> total = reader.count();
+  const fs::path folder = fs::weakly_canonical(fs::absolute(model.record.value()));
+  if (std::error_code ignored; fs::equivalent(options.jobs, folder / "results.jsonl", ignored))
+    throw UsageError("the jobs are this batch's own results; choose another --out");
+  const Fd lock = claim_folder(folder, options.shared);
+  BatchRun run(options, model, folder, progress, show);
+  run.judge(reader, total);
+  BatchSummary summary = run.conclude();
+  const TemporaryFolder aside(folder);
+  write_file(aside.path() / "made", summary_json(summary));
+  fs::rename(aside.path() / "made", folder / "leaderboard.json");
+  return summary;
+}
+
+}  // namespace kassay

@@ -1,0 +1,64 @@
+#include "batch/summary.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "report/columns.hpp"
+
+namespace kassay {
+namespace {
+
+std::string shown(const std::string& id) { return one_line(plain_id(id)); }
+
+std::string standings_table(const Leaderboard& board) {
+  std::vector<Row> rows = {{"device", "jobs", "correct", fmt::format("faster than {:g}×", board.threshold),
+                            "geometric mean reward"}};
+  for (const DeviceStanding& one : board.devices) {
+    const auto share = [&](std::size_t count) {
+      return fmt::format("{} ({:.1f}%)", count,
+                         100.0 * static_cast<double>(count) / static_cast<double>(one.jobs));
+    };
+    rows.push_back({one_line(fmt::format("{} ({})", one.device, one.device_name)), std::to_string(one.jobs),
+                    share(one.correct), share(one.faster),
+                    one.geometric_mean ? fmt::format("{:.3f}", *one.geometric_mean) : ""});
+  }
+  return in_columns(rows);
+}
+
+std::string winners_table(const Leaderboard& board) {
+  std::vector<Row> rows = {{"problem", "device", "id", "verdict", "speedup", "reward"}};
+  for (const JobScore& score : board.winners) {
+    const auto& speedup = score.speedup;
+    rows.push_back(
+        {one_line(fs::proximate(score.problem).string()), one_line(score.device), shown(score.id),
+         std::string(name(score.verdict)),
+         speedup ? fmt::format("{:.3f}× [{:.3f}, {:.3f}]", speedup->estimate, speedup->low, speedup->high)
+                 : "",
+         fmt::format("{:.3f}", score.reward)});
+  }
+  return in_columns(rows);
+}
+
+}  // namespace
+
+std::string summary_report(const BatchSummary& summary) {
+  const Leaderboard& board = summary.leaderboard;
+  std::string text;
+  if (!board.devices.empty()) text += standings_table(board) + '\n';
+  if (!board.winners.empty()) text += "The winners, measured afresh:\n" + winners_table(board) + '\n';
+  for (const std::string& cause : summary.not_measured_afresh)
+    text += fmt::format("Not measured afresh: {}\n", one_line(cause));
+  for (const Reversal& one : board.reversals) {
+    text += fmt::format("The ranking differs: {} beats {} on {}, and loses on {}.\n", shown(one.id),
+                        one.rival ? shown(*one.rival) : "the baselines", one_line(one.wins_on),
+                        one_line(one.loses_on));
+  }
+  if (summary.unusable > 0)
+    text += fmt::format("Error lines for a bad line, file or problem: {}.\n", summary.unusable);
+  if (summary.failed > 0)
+    text += fmt::format("Error lines because kassay or the device kept failing: {}.\n", summary.failed);
+  return text + fmt::format("{} {} in {}\n", summary.jobs, summary.jobs == 1 ? "line" : "lines",
+                            one_line((summary.folder / "results.jsonl").string()));
+}
+
+}  // namespace kassay
