@@ -1,7 +1,8 @@
 include(../cmake/cuda.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS analyse/*.cpp base/*.cpp compile/*.cpp confine/*.cpp device/*.cpp device/cpu/*.cpp
-     diagnose/*.cpp judge/*.cpp measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp record/*.cpp report/*.cpp)
+     batch/*.cpp diagnose/*.cpp judge/*.cpp measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp
+     record/*.cpp report/*.cpp)
 add_library(kassay_core STATIC ${sources} device/cuda/trace.cpp worker/native_arm.cpp worker/serve.cpp)
 kassay_add_cuda_device(kassay_core)
 target_compile_options(kassay_core PUBLIC -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
@@ -15,7 +16,7 @@ set_source_files_properties(device/cpu/cpu_device.cpp PROPERTIES COMPILE_OPTIONS
 # These loops stand for the hardware, in a debug build too.
 set_source_files_properties(device/cpu/peaks.cpp device/cpu/sensors.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 
-add_executable(kassay cli/commands.cpp cli/confirm.cpp cli/diagnose.cpp cli/main.cpp cli/options.cpp)
+add_executable(kassay cli/batch.cpp cli/commands.cpp cli/confirm.cpp cli/diagnose.cpp cli/main.cpp cli/options.cpp)
 target_link_libraries(kassay PRIVATE kassay_core kassay_cli11)
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise, and runs once
 

@@ -23,6 +23,10 @@ enum ExitCode {
 [[nodiscard]] int doctor(const Invocation& invocation);
 [[nodiscard]] int pitfalls(const Invocation& invocation);
 
+[[nodiscard]] int batch(const Invocation& invocation);
+/// `kassay batch-judge CHANNEL COMPILERS --device=DEVICE OPTION...`, which only a batch starts.
+[[nodiscard]] int batch_judge(const std::vector<std::string>& words);
+
 /// The invocation's job, with a gate's two files as its baseline and its candidate.
 [[nodiscard]] Job job_of(const Invocation& invocation);
 

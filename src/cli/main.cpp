@@ -18,10 +18,12 @@ int main(int argc, char** argv) {
     defer_interrupts();
     std::vector<std::string> words = {"kassay"};
     if (argc > 1) words.insert(words.end(), argv + 1, argv + argc);
+    if (argc > 1 && words[1] == "batch-judge") return batch_judge(words);
     const auto invocation = parse_command_line(words);
     if (!invocation) return succeeded;
     json = invocation->json;
     switch (invocation->command) {
+      case Command::batch: return batch(*invocation);
       case Command::verify: return verify(*invocation);
       case Command::report: return report(*invocation);
       case Command::confirm: return confirm(*invocation);

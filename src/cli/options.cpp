@@ -155,6 +155,10 @@ void add_timing_options(CLI::App& command, Settings& settings) {
                  "Stop once the interval is within plus or minus this");
   add_duration(command, "--budget", settings.budget,
                "Stop after timing a case for this long; 60s for sustained");
+  command
+      .add_option("--stop-below", settings.stop_below, "Stop once the whole interval lies below this speedup")
+      ->check(CLI::Range(0.0, 1.0))
+      ->option_text("0");
 }
 
 void add_running_commands(CLI::App& app, Invocation& invocation) {
@@ -177,6 +181,52 @@ void add_running_commands(CLI::App& app, Invocation& invocation) {
            "Check this case alone, by the name that a report gives it");
   add_task_options(*task, job);
   for (CLI::App* command : {compare, check, gate, task}) add_run_options(*command, invocation);
+}
+
+void add_batch_command(CLI::App& app, Invocation& invocation) {
+  BatchOptions& own = invocation.batch;
+  CLI::App& batch = *app.add_subcommand("batch", "Compare many candidates, each to a line of results.jsonl");
+  batch.add_option("JOBS", own.jobs, R"(Lines of {"id", "problem", "candidate"}; - for standard input)")
+      ->required()
+      ->option_text(" ");
+  add_problem_options(batch, invocation.job);
+  add_candidates(batch, invocation.job);
+  for (const char* unwanted : {"PROBLEM", "CANDIDATE", "--seed"})
+    batch.remove_option(batch.get_option(unwanted));
+  add_timing_options(batch, invocation.job.settings);
+  batch.get_option("--stop-below")->default_str("0.9")->force_callback()->option_text("0.9");
+  add_run_options(batch, invocation);
+  batch.get_option("--out")->required()->description("The batch's folder; the same command resumes there");
+  batch.get_option("--device")->description("Where to run; auto takes every GPU, or else the CPU");
+  const std::vector<CLI::Option*> shared = batch.get_options([](const CLI::Option* option) {
+    return option->nonpositional() && !option->check_lname("out") && !option->check_lname("json") &&
+           !option->check_lname("device");
+  });
+  batch.callback([shared, &own] {
+    for (const CLI::Option* option : shared) {
+      for (const std::string& value : option->results())
+        own.shared.push_back(option->get_name() + "=" + value);
+    }
+  });
+
+  add_text(batch, "--ray", own.ray, "ADDRESS|local", "Run on a Ray cluster, with an actor for each GPU");
+  batch.add_option("--group", own.group, "How many candidates of a problem are checked together")
+      ->check(CLI::Range(std::size_t{1}, BatchOptions::max_group))
+      ->option_text("8");
+  batch
+      .add_option("--compilers", own.compilers,
+                  "How many compile ahead for each device; by default its spare cores")
+      ->check(CLI::Range(0, 256))
+      ->option_text("N");
+  batch.add_option("--winners", own.winners, "How many of each problem's best are measured afresh")
+      ->check(CLI::Range(0, 1000))
+      ->option_text("3");
+  batch.add_option("--threshold", own.threshold, "The speedup that the leaderboard's share must exceed")
+      ->check(CLI::Range(1.0, 1e6))
+      ->option_text("1");
+  batch.add_flag("--retry-errors", own.retry_errors,
+                 "Remove the error lines, so that their jobs are tried again");
+  batch.add_flag("--stream", own.stream, "Print each job's line, and the summary on standard error");
 }
 
 void add_record_commands(CLI::App& app, Invocation& invocation) {
@@ -223,6 +273,7 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& wor
       "problem, "
       "3 kassay or the device failed, 4 a gate or a task is undecided.");
   add_running_commands(app, invocation);
+  add_batch_command(app, invocation);
   add_record_commands(app, invocation);
   add_machine_commands(app, invocation);
 

@@ -2,15 +2,17 @@
 
 #include <optional>
 
+#include "batch/batch.hpp"
 #include "judge/contest.hpp"
 #include "report/exports.hpp"
 
 namespace kassay {
 
-enum class Command { compare, check, task, gate, confirm, verify, report, doctor, pitfalls };
+enum class Command { compare, check, task, gate, batch, confirm, verify, report, doctor, pitfalls };
 
 constexpr auto names_of(Command /*tag*/) {
-  return names("compare", "check", "task", "gate", "confirm", "verify", "report", "doctor", "pitfalls");
+  return names("compare", "check", "task", "gate", "batch", "confirm", "verify", "report", "doctor",
+               "pitfalls");
 }
 
 struct Invocation {
@@ -27,6 +29,7 @@ struct Invocation {
   std::vector<std::string> chosen;
   Format format = Format::html;
   bool json = false;
+  BatchOptions batch;
 };
 
 /// The first word is the program. Absent if help or the version was asked for, and printed. Throws a
