@@ -63,6 +63,25 @@ class Candidate:
     cases: tuple[Case, ...]
 
 
+@dataclass(frozen=True)
+class JobResult:
+    """One line of a batch's results.jsonl."""
+
+    id: str | int | None
+    """None for a job that has no id of its own."""
+    verdict: Verdict | Literal["error"]
+    speedup: Speedup | None
+    reward: float | None
+    """The lower bound of the speedup; 0 for a rejected candidate, and None after an error."""
+    error: str | None
+    """Why the job has no verdict."""
+    findings: tuple[Finding, ...]
+    cases: tuple[Case, ...]
+    device: str | None
+    record: Path | None
+    json: dict[str, Any] = field(compare=False, repr=False)
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """Prints as the terminal report. With several candidates, index it by name."""
@@ -154,3 +173,18 @@ def read_result(json: dict[str, Any]) -> Result:
         for one in json["candidates"]
     )
     return Result(candidates, record, (record / "report.txt").read_text(encoding="utf-8", errors="replace"), json)
+
+
+def read_job_result(json: dict[str, Any]) -> JobResult:
+    return JobResult(
+        id=json["id"],
+        verdict=json["verdict"],
+        speedup=_speedup(json["speedup"]),
+        reward=json["reward"],
+        error=json.get("error"),
+        findings=tuple(Finding(**finding) for finding in json["findings"]),
+        cases=tuple(map(_case, json["cases"])),
+        device=json["device"],
+        record=Path(json["record"]) if json["record"] else None,
+        json=json,
+    )
