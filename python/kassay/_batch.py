@@ -169,9 +169,11 @@ class _Command:
                 self._check_ending()
         finally:
             self._process.send_signal(signal.SIGINT)  # which does nothing once it has ended
-            with contextlib.suppress(BrokenPipeError), self._results, self._process.stdin:
+            with self._results:
                 self._results.read()
-                self._process.wait()
+            self._process.wait()
+            with contextlib.suppress(BrokenPipeError):
+                self._process.stdin.close()
 
     def _check_ending(self) -> None:
         code = self._process.wait()

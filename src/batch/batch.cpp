@@ -58,9 +58,8 @@ class BatchRun {
       if (job) {
         ++read;
         admit(std::move(*job));
-      } else {
-        crew_.start();  // only now, so that the first groups are whole
       }
+      if (!job || !total) crew_.start();  // a file is read first, so that the first groups are whole
       if (!has_room) std::this_thread::sleep_for(look_period);
       if (reader.has_ended()) total = read;
       tell("judging", read - backlog.unfinished(), total);

@@ -26,8 +26,13 @@ def note(kind: str, text: str) -> Message:
 
 
 class Judge:
-    def __init__(self, device: str, options: list[str], directory: str) -> None:
-        """`directory` is the batch's working directory, which the paths in orders and options start from."""
+    def __init__(self, device: str, options: list[str], directory: str, threads: str | None) -> None:
+        """`directory` and `threads` are the batch's own working directory and OMP_NUM_THREADS."""
+        self._variables = environment() | {"KASSAY_PYTHON": sys.executable, "OMP_NUM_THREADS": threads or ""}
+        if not threads:  # Ray's choice would hold a baseline to fewer cores than a candidate can take
+            del self._variables["OMP_NUM_THREADS"]
+        # The same after a restart, so that what a killed actor left is removed.
+        self._folder = Path(tempfile.gettempdir(), f"kassay-ray-{ray.get_runtime_context().get_actor_id()}")
         self._words = ["0", f"--device={device}", *options]
         self._directory = directory
         self._process: subprocess.Popen[bytes] | None = None
@@ -35,7 +40,7 @@ class Judge:
     def start(self) -> str:
         """Returns a name for the device that no other in the cluster has."""
         self.stop()
-        self._folder = tempfile.TemporaryDirectory(prefix="kassay-ray-")
+        self._folder.mkdir(mode=0o700)
         self._files: set[str] = set()
         self._mirror(self._directory).mkdir(parents=True)
         self._channel, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
@@ -43,7 +48,7 @@ class Judge:
             self._process = subprocess.Popen(
                 [PROGRAM, "batch-judge", str(far_end.fileno()), *self._words],
                 cwd=self._mirror(self._directory),
-                env=environment() | {"KASSAY_PYTHON": sys.executable},
+                env=self._variables,
                 stdin=subprocess.DEVNULL,
                 pass_fds=[far_end.fileno()],
             )
@@ -83,15 +88,14 @@ class Judge:
 
     def stop(self) -> None:
         """The judge also ends when this actor is killed, since its channel then closes."""
-        if self._process is None:
-            return
-        self._channel.close()
-        try:
-            self._process.wait(timeout=20)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
+        if self._process is not None:
+            self._channel.close()
+            try:
+                self._process.wait(timeout=20)
+            except subprocess.TimeoutExpired:
+                self._process.kill()
         self._process = None
-        self._folder.cleanup()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def _mirror(self, path: str) -> Path:
-        return Path(self._folder.name, "root", path.lstrip("/"))
+        return self._folder / "root" / path.lstrip("/")

@@ -25,9 +25,10 @@ def main() -> None:
     from kassay._ray.actor import Judge
     from kassay._ray.relay import Relay
 
+    surroundings = str(Path.cwd()), os.environ.get("OMP_NUM_THREADS")
     relays = []
     for own_device, placement in placements(ray.nodes(), device):  # type: ignore[no-untyped-call]
-        actor = ray.remote(Judge).options(max_restarts=-1, **placement).remote(own_device, options, str(Path.cwd()))
+        actor = ray.remote(Judge).options(max_restarts=-1, **placement).remote(own_device, options, *surroundings)
         near_end, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with far_end:
             socket.send_fds(batch, [b"actor"], [far_end.fileno()])
