@@ -51,7 +51,8 @@ def write_native_jobs(folder: Path, count: int) -> list[str]:
         (folder / f"{name}.cpp").write_text(f"#include <unistd.h>\n#include <cstdlib>\n{body}  {fault}\n}}\n")
     tensors = (EXAMPLE / "problem.toml").read_text().partition("[inputs]")[2]
     (folder / "problem.toml").write_text(
-        f'oracle = "{EXAMPLE}/oracle.cpp"\nbaselines = ["{EXAMPLE}/two_pass.cpp"]\ncases = [{{ n = 4096 }}]\n[inputs]{tensors}'
+        f'oracle = "{EXAMPLE}/oracle.cpp"\nbaselines = ["{EXAMPLE}/two_pass.cpp"]\n'
+        f"cases = [{{ n = 4096 }}]\n[inputs]{tensors}"
     )
     expected = [list(FAULTS)[i // 10 % 3] if i % 10 == 9 else "right" for i in range(count)]
     jobs = ({"id": i, "problem": "problem.toml", "candidate": f"{name}.cpp"} for i, name in enumerate(expected))

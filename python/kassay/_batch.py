@@ -31,6 +31,7 @@ class BatchOptions(TypedDict, total=False):
     device: str
     baselines: Sequence[str]
     cache: Literal["cold", "hot", "rotating"]
+    regime: Literal["burst", "sustained"]
     launch: Literal["plain", "graph"]
     precision: str
     margin: float

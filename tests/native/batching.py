@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from project import RIGHT
-from running import KASSAY, QUICK, kassay, wait_until
+from running import KASSAY, QUICK_TO_WIN, kassay, wait_until
 
-OPTIONS = ("--device", "cpu", "--out", "out", *QUICK)
+OPTIONS = ("--device", "cpu", "--out", "out", *QUICK_TO_WIN)
 
 
 def job(name, candidate, problem="problem.toml"):
