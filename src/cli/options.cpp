@@ -61,6 +61,20 @@ void add_percentage(CLI::App& command, const std::string& flag, double& target, 
       ->option_text(fmt::format("{:g}%", 100 * target));
 }
 
+void add_speedup(CLI::App& command, const std::string& flag, double& target, Interval range,
+                 const std::string& help) {
+  const auto parse = [range](const std::string& text) {
+    double value = 0;
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool fits = status == std::errc{} && end == text.data() + text.size() && value >= range.low &&
+                      value <= range.high;
+    return fits ? std::optional(value) : std::nullopt;
+  };
+  add_parsed(command, flag, target, parse, fmt::format("a speedup from {:g} to {:g}", range.low, range.high),
+             help)
+      ->option_text(fmt::format("{:g}", target));
+}
+
 void add_text(CLI::App& command, const std::string& flag, std::optional<std::string>& target,
               const std::string& shown, const std::string& help) {
   command
@@ -155,10 +169,8 @@ void add_timing_options(CLI::App& command, Settings& settings) {
                  "Stop once the interval is within plus or minus this");
   add_duration(command, "--budget", settings.budget,
                "Stop after timing a case for this long; 60s for sustained");
-  command
-      .add_option("--stop-below", settings.stop_below, "Stop once the whole interval lies below this speedup")
-      ->check(CLI::Range(0.0, 1.0))
-      ->option_text("0");
+  add_speedup(command, "--stop-below", settings.stop_below, {0, 1},
+              "Stop once the whole interval lies below this speedup");
 }
 
 void add_running_commands(CLI::App& app, Invocation& invocation) {
@@ -221,9 +233,8 @@ void add_batch_command(CLI::App& app, Invocation& invocation) {
   batch.add_option("--winners", own.winners, "How many of each problem's best are measured afresh")
       ->check(CLI::Range(0, 1000))
       ->option_text("3");
-  batch.add_option("--threshold", own.threshold, "The speedup that the leaderboard's share must exceed")
-      ->check(CLI::Range(1.0, 1e6))
-      ->option_text("1");
+  add_speedup(batch, "--threshold", own.threshold, {1, 1000},
+              "The speedup that the leaderboard's share must exceed");
   batch.add_flag("--retry-errors", own.retry_errors,
                  "Remove the error lines, so that their jobs are tried again");
   batch.add_flag("--stream", own.stream, "Print each job's line, and the summary on standard error");
