@@ -133,8 +133,9 @@ def pytorch(folder: Path) -> None:
             start = time.perf_counter()
             results = [result for some in rounds for result in judge.run(some)]
             assert all(result.reward and len(result.cases[0].baselines) == 2 for result in results), results
-            rows.append((title, f"{(time.perf_counter() - start) / len(results):.2f}"))
-    print_table(["a PyTorch candidate against eager and compile", "seconds each"], rows)
+            timing = sum(result.json["cases"][0]["measuring_s"] for result in results)
+            rows.append((title, *(f"{spent / len(results):.2f}" for spent in (time.perf_counter() - start, timing))))
+    print_table(["a PyTorch candidate against eager and compile", "seconds each", "of which timing"], rows)
 
 
 def main() -> None:

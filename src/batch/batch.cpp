@@ -71,8 +71,11 @@ class BatchRun {
     std::vector<std::pair<BatchJob, std::string>> sources;
     results_.for_each([&](StoredLine stored) {
       ++summary_.jobs;
-      if (!stored.score)
-        return void(++(stored.job.fault->code == "harness.failed" ? summary_.failed : summary_.unusable));
+      if (const std::optional<Finding>& fault = stored.job.fault) {
+        ++(fault->code == "harness.failed" ? summary_.failed : summary_.unusable);
+        if (!summary_.first_error) summary_.first_error = fault->observed;
+        return;
+      }
       if (stored.score->verdict == Verdict::faster) sources.emplace_back(stored.job, stored.candidate_sha256);
       first.push_back(std::move(*stored.score));
     });

@@ -32,6 +32,7 @@ struct BatchSummary {
   /// Error lines: for a bad line or problem, and for a harness that kept failing.
   std::size_t unusable = 0;
   std::size_t failed = 0;
+  std::optional<std::string> first_error;
   Leaderboard leaderboard;
   /// Why winners are missing from the leaderboard.
   std::vector<std::string> not_measured_afresh;

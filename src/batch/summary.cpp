@@ -57,6 +57,7 @@ std::string summary_report(const BatchSummary& summary) {
     text += fmt::format("Error lines for a bad line, file or problem: {}.\n", summary.unusable);
   if (summary.failed > 0)
     text += fmt::format("Error lines because kassay or the device kept failing: {}.\n", summary.failed);
+  if (summary.first_error) text += fmt::format("The first error: {}\n", printable(*summary.first_error));
   return text + fmt::format("{} {} in {}\n", summary.jobs, summary.jobs == 1 ? "line" : "lines",
                             one_line((summary.folder / "results.jsonl").string()));
 }
