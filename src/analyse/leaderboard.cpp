@@ -10,21 +10,21 @@ namespace {
 /// The fresh scores of each job, by its id.
 using Afresh = std::map<std::string, std::vector<const JobScore*>>;
 
-const JobScore& that_counts(const JobScore& first, const Afresh& afresh) {
+const JobScore* that_counts(const JobScore& first, const Afresh& afresh) {
   const JobScore* counted = &first;
-  if (!afresh.contains(first.id)) return first;
+  if (!afresh.contains(first.id)) return counted;
   for (const JobScore* fresh : afresh.at(first.id)) {
-    if (fresh->verdict == Verdict::rejected) return *fresh;
+    if (fresh->verdict == Verdict::rejected) return fresh;
     if (fresh->device == first.device) counted = fresh;
   }
-  return *counted;
+  return counted;
 }
 
 std::vector<DeviceStanding> standings_of(std::span<const JobScore> first, const Afresh& afresh,
                                          double threshold) {
   std::map<std::pair<std::string, std::string>, std::vector<const JobScore*>> by_device;
   for (const JobScore& score : first)
-    by_device[{score.device, score.device_name}].push_back(&that_counts(score, afresh));
+    by_device[{score.device, score.device_name}].push_back(that_counts(score, afresh));
   std::vector<DeviceStanding> standings;
   for (const auto& [device, scores] : by_device) {
     DeviceStanding standing{device.first, device.second, scores.size()};

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include <climits>
 #include <cstring>
 
 #include "base/digest.hpp"
@@ -34,9 +35,10 @@ Json parse_object(std::string_view text) {
 
 std::string id_in(const Json& json) {
   const Json id = json.value("id", Json());
-  if (!id.is_number_integer() && (!id.is_string() || id == ""))
+  const std::string text = id.is_string() ? id.get<std::string>() : "";
+  if (!id.is_number_integer() && text.empty())
     throw std::invalid_argument("it needs an \"id\", which is a string or an integer");
-  if (id.is_string() && id.get<std::string>().size() > max_id_bytes)
+  if (text.size() > max_id_bytes)
     throw std::invalid_argument(fmt::format("its id is longer than {} bytes", max_id_bytes));
   return dump(id);
 }
