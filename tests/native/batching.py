@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from project import RIGHT
-from running import KASSAY, QUICK_TO_WIN, kassay, wait_until
+from running import KASSAY, ROUGHLY, kassay, wait_until
 
-OPTIONS = ("--device", "cpu", "--out", "out", *QUICK_TO_WIN)
+OPTIONS = ("--device", "cpu", "--out", "out", *ROUGHLY)
 
 
 def job(name, candidate, problem="problem.toml"):

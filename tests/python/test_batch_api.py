@@ -1,9 +1,11 @@
 """kassay.batch, and what a Python problem keeps between its candidates."""
 
+import json
 from pathlib import Path
 
 import pytest
-from running import processes_in
+import running
+from definitions import definition, solution, workload, write_json
 
 import kassay
 
@@ -59,7 +61,27 @@ def test_a_loop_keeps_the_trusted_workers_until_the_problem_changes():
     assert sorted(file.name[9:] for file in (second.record / "sources").iterdir()) == ["later.py", "problem.py"]
     assert judge.leaderboard["devices"][0]["share_correct"] == 0.5
     assert list(kassay.batch(jobs(later="2 * x"), out="out", **QUICK)) == [second]
-    assert processes_in(Path.cwd()) == []
+    assert running.processes_in(Path.cwd()) == []
+
+
+def test_each_solution_of_a_definition_gets_a_record_that_exports_as_its_own_trace():
+    write_json("scale.json", definition())
+    write_json("workload.jsonl", workload())
+    code = "def run(x, factor):\n    return x * {}"
+    files = {"right": "factor", "wrong": "2", "later": "factor"}
+    listed = [
+        {
+            "id": name,
+            "problem": "scale.json",
+            "candidate": solution(name, code.format(body), destination_passing_style=False),
+        }
+        for name, body in files.items()
+    ]
+    found = {}
+    for result in kassay.batch(listed, out="out", group=2, **QUICK):
+        trace = json.loads(running.kassay("report", result.record, "--format", "traces").stdout)
+        found[trace["solution"]] = trace["evaluation"]["status"]
+    assert found == {"right_v1": "PASSED", "wrong_v1": "INCORRECT_NUMERICAL", "later_v1": "PASSED"}
 
 
 def test_a_bad_job_is_a_result_and_a_bad_option_an_exception():
@@ -74,4 +96,4 @@ def test_leaving_an_endless_batch_ends_its_processes():
     endless = kassay.batch(({"id": i} for i in range(10**12)), out="out", **QUICK)
     assert [next(endless).id for _ in range(3)] == [0, 1, 2]
     endless.close()
-    assert processes_in(Path.cwd()) == []
+    assert running.processes_in(Path.cwd()) == []

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from batching import ancestor_of_held, batch, codes, held_once, job, lines, results, running_batch, write_jobs
+from definitions import definition, workload, write_json
 from project import RIGHT, Project, spin
 from running import kassay, processes_in, wait_until
 
@@ -103,3 +104,13 @@ def test_a_file_brings_what_it_names_and_a_candidate_only_sources(tmp_path):
     everything = {str(tmp_path / name) for name in files} - {str(tmp_path / "unrelated.py")}
     assert needed_by([tmp_path / "main.py"], trusted=True).keys() == everything
     assert needed_by([tmp_path / "main.py"], trusted=False).keys() == everything - {str(tmp_path / "data.bin")}
+
+
+def test_a_definition_brings_its_workloads_and_their_tensors(tmp_path):
+    stored = {"x": {"type": "safetensors", "path": "x.safetensors", "tensor_key": "x"}}
+    files = [
+        write_json(tmp_path / "definitions" / "scale.json", definition()),
+        write_json(tmp_path / "workloads" / "scale.jsonl", workload(inputs=stored)),
+        write_json(tmp_path / "x.safetensors"),
+    ]
+    assert needed_by(files[:1], trusted=True).keys() == set(map(str, files))

@@ -37,6 +37,8 @@ def needed_by(files: Iterable[Path], *, trusted: bool) -> dict[str, bytes]:
         found[str(path)] = path.read_bytes()
         if path.suffix.lower() in _SCANNED:
             waiting += _named_in(path, found[str(path)].decode(errors="replace"), trusted)
+        if trusted and path.suffix.lower() == ".json":
+            waiting += _workloads_of(path)
     return found
 
 
@@ -60,6 +62,20 @@ def _named_in(file: Path, text: str, trusted: bool) -> Iterator[Path]:
             yield file.parent / f"{module}.py"
         elif _is_there(file.parent / module / "__init__.py"):
             yield file.parent / module
+
+
+def _workloads_of(file: Path) -> list[Path]:
+    """A definition does not name them. They are found as a worker finds them, which takes PyTorch."""
+    from kassay._worker.failures import FaultError
+    from kassay._worker.formats.definition import Definition
+    from kassay._worker.formats.workloads import read_workloads
+
+    try:
+        workloads = read_workloads(Definition(file))
+    except FaultError:  # it is no definition, or the node will say what is wrong with it
+        return []
+    blobs = (blob.path.absolute() for workload in workloads.each for blob in workload.blobs.values())
+    return [*workloads.files, *filter(_is_there, blobs)]
 
 
 def _is_there(path: Path) -> bool:

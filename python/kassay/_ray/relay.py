@@ -63,7 +63,7 @@ class Relay:
             try:
                 files = needed_by([Path(order["problem"]), *named_by(self._options)], trusted=True)
                 files |= needed_by(map(Path, order["candidates"]), trusted=False)
-            except OSError as error:
+            except (OSError, ImportError) as error:
                 self._tell(note("refused", str(error)))
                 continue
             self._wait(self._actor.submit.remote(order, files))
