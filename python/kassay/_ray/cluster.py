@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +22,9 @@ def connect(address: str) -> None:
     if address != "local":
         import ray
 
+        host, _, port = address.removeprefix("ray://").rpartition(":")
+        if port.isdecimal():  # Ray would go on trying for minutes, in silence
+            socket.create_connection((host.strip("[]"), int(port)), timeout=30).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         return
     with on_loopback():

@@ -29,12 +29,10 @@ class Relay:
                     self._serve_one_judge()
                 except (RayError, OSError) as error:
                     self._tell(note("fault", f"{type(error).__name__}: {error}"))
-        if self._has_started:
-            with contextlib.suppress(RayError):
-                ray.get(self._actor.stop.remote(), timeout=25)
+        with contextlib.suppress(RayError):  # an actor that has never started may be waiting for a GPU
+            ray.get(self._actor.stop.remote(), timeout=25 if self._has_started else 2)
 
     def _serve_one_judge(self) -> None:
-        self._has_started = False
         # With retries this waits for an actor that Ray is restarting. All other calls fail at once.
         device = self._wait(self._actor.start.options(max_task_retries=-1).remote())
         self._has_started = True
