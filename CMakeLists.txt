@@ -3,7 +3,7 @@ project(kassay VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(KASSAY_CUDA "Build the CUDA device, if a toolkit is found" ON)
 option(KASSAY_PYTHON "Build the extension of the Python package" OFF)
-option(KASSAY_TESTS "Build the C++ tests" OFF)
+option(KASSAY_TESTS "Build the C++ tests and benchmarks" OFF)
 option(KASSAY_WERROR "Treat warnings as errors" "$ENV{KASSAY_WERROR}")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -27,6 +27,7 @@ endif()
 if(KASSAY_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(benchmarks)
 endif()
 
 # kassay finds the kernel headers, its own problems and its worker relative to itself, in the build tree as when installed.

@@ -33,7 +33,8 @@ test: test-build
 	CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build/wheel "$(VENV)/bin/pip" install -q --no-build-isolation .
 	@# pip compiled no bytecode, which would take a minute. This does it for what each test imports.
 	PYTHONDONTWRITEBYTECODE= "$(VENV)/bin/python" -c "import torch._inductor.compile_fx, torch.utils.cpp_extension"
-	ctest --test-dir build --output-on-failure --progress -j $$(nproc)
+	@# Triton brings a cuobjdump, which a CUDA toolkit may lack.
+	PATH="$$PATH:$$(echo "$(VENV)"/lib/*/site-packages/triton/backends/nvidia/bin)" ctest --test-dir build --output-on-failure --progress -j $$(nproc)
 	"$(VENV)/bin/pytest" -q $(PYTEST_FLAGS)
 
 lint: test-build

@@ -12,11 +12,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from harness import KASSAY, ROOT, print_table
+from harness import KASSAY, RELU, print_table, relu_problem
 
 import kassay
 
-EXAMPLE = ROOT / "examples" / "residual_relu"
 FAULTS = {
     "run.crashed": "std::abort();",
     "run.timeout": "if (static int calls = 0; ++calls > 40) pause();",
@@ -46,14 +45,10 @@ class ModelNew(torch.nn.Module):
 
 def write_native_jobs(folder: Path, count: int) -> list[str]:
     """Returns the finding that each job must get, or "right". Every tenth is faulty."""
-    body = (EXAMPLE / "fused.cpp").read_text().rstrip().removesuffix("}")
+    body = (RELU / "fused.cpp").read_text().rstrip().removesuffix("}")
     for name, fault in {"right": "", **FAULTS}.items():
         (folder / f"{name}.cpp").write_text(f"#include <unistd.h>\n#include <cstdlib>\n{body}  {fault}\n}}\n")
-    tensors = (EXAMPLE / "problem.toml").read_text().partition("[inputs]")[2]
-    (folder / "problem.toml").write_text(
-        f'oracle = "{EXAMPLE}/oracle.cpp"\nbaselines = ["{EXAMPLE}/two_pass.cpp"]\n'
-        f"cases = [{{ n = 4096 }}]\n[inputs]{tensors}"
-    )
+    relu_problem(folder, [4096])
     expected = [list(FAULTS)[i // 10 % 3] if i % 10 == 9 else "right" for i in range(count)]
     jobs = ({"id": i, "problem": "problem.toml", "candidate": f"{name}.cpp"} for i, name in enumerate(expected))
     (folder / "jobs.jsonl").write_text("".join(json.dumps(job) + "\n" for job in jobs))

@@ -1,7 +1,6 @@
 """How true and how quick `kassay compare` is on this GPU: python3 benchmarks/timing.py [--runs 20]."""
 
 import argparse
-import re
 import statistics
 import tempfile
 from collections import Counter
@@ -10,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
-from harness import ROOT, Json, print_table
+from harness import RELU, ROOT, Json, example, print_table, write_problem
 
 KERNELS = ROOT / "benchmarks" / "kernels"
-RELU = ROOT / "examples" / "residual_relu"
 GEMM = ROOT / "examples" / "gemm"
 PLANTED = 0.03
 
@@ -27,20 +25,11 @@ outputs.done = {{ dtype = "int32", shape = [] }}
 
 def compare(problem: str, cases: Sequence[Mapping[str, int]], *arguments: object) -> Json:
     """Runs the problem with other cases than its own."""
-    listed = ", ".join("{" + ", ".join(f"{axis} = {size}" for axis, size in case.items()) + "}" for case in cases)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "problem.toml"
-        path.write_text(re.sub(r"(?m)^cases = .*$", f"cases = [{listed}]", problem))
-        result = harness.compare(path, *arguments)
+        result = harness.compare(write_problem(Path(folder), problem, cases), *arguments)
     if "error" in result or any(one["verdict"] == "rejected" for one in result["candidates"]):
         raise SystemExit(f"kassay failed: {result}")
     return result
-
-
-def example(folder: Path) -> str:
-    """The example's problem, with paths that hold wherever it is saved."""
-    text = (folder / "problem.toml").read_text()
-    return re.sub(r'"(\w+\.(?:cu|cpp))"', lambda file: f'"{folder / file[1]}"', text)
 
 
 def spins() -> None:

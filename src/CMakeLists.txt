@@ -12,7 +12,8 @@ target_compile_definitions(kassay_core PUBLIC KASSAY_VERSION="${PROJECT_VERSION}
 target_link_libraries(kassay_core PUBLIC fmt::fmt Threads::Threads
                       PRIVATE kassay_json kassay_toml OpenSSL::Crypto ${CMAKE_DL_LIBS})
 # Lets the CPU device's element loops vectorise; neither math flag changes a result.
-set_source_files_properties(device/cpu/cpu_device.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(device/cpu/bulk.cpp device/cpu/cpu_device.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-math-errno;-fno-trapping-math")
 # These loops stand for the hardware, in a debug build too.
 set_source_files_properties(device/cpu/peaks.cpp device/cpu/sensors.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 

@@ -47,7 +47,45 @@ std::string scope_of(const CaseConfirmation& found) {
   return fmt::format("{} as recorded, but {}", name(found.verdict), fmt::join(exceptions, ", and "));
 }
 
-Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::size_t candidate) {
+/// A kernel may need what one chip alone has. But one that gives a wrong answer anywhere is wrong.
+bool may_be_the_device(const Finding& cause) {
+  return cause.code.starts_with("run.") || cause.code == "compile.failed" || cause.code == "load.failed";
+}
+
+/// Returns the visits in which it was timed. A finding stands for each of the others.
+std::vector<Visit> sift(std::span<const Visit> visits, std::size_t candidate, std::vector<Finding>& findings) {
+  std::vector<Visit> timed;
+  for (const Visit& visit : visits) {
+    if (visit.candidate != candidate) continue;
+    if (visit.result && visit.result->verdict != Verdict::rejected) {
+      timed.push_back(visit);
+      continue;
+    }
+    Finding cause = visit.result ? visit.result->findings.back() : Finding{.observed = visit.failure};
+    cause.observed = fmt::format("on {}: {}", visit.device, cause.observed);
+    if (!visit.result || may_be_the_device(cause))
+      cause = {"confirm.not_run", Severity::warning, cause.observed, "make no claim for that device"};
+    findings.push_back(cause);
+  }
+  return timed;
+}
+
+std::vector<JobScore> scores_of(const Confirmation& found, const Evidence& home, std::span<const Visit> timed) {
+  std::vector<Speedup> earned;
+  for (const CaseConfirmation& one : found.cases) {
+    earned.push_back(one.speedup);
+    earned.back().low = credit_for(one.verdict, one.speedup);
+  }
+  std::vector<JobScore> scores = {{found.name, home.problem_path, home.device.id.text(), home.device.name,
+                                   found.verdict, found.speedup, geometric_mean(earned).low}};
+  for (const Visit& visit : timed) {
+    scores.push_back({found.name, home.problem_path, visit.device, visit.device_name, visit.result->verdict,
+                      visit.result->speedup, reward_of(*visit.result)});
+  }
+  return scores;
+}
+
+Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::span<const Visit> visits, std::size_t candidate) {
   const AnalysedRun& first = runs.front();
   Confirmation found{.name = first.evidence.arms[first.candidates[candidate].arm].name};
   for (const AnalysedRun& run : runs) {
@@ -58,11 +96,17 @@ Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::size_t ca
         found.findings.push_back(finding);
     }
   }
+  std::vector<Finding> away;
+  const std::vector<Visit> timed = sift(visits, candidate, away);
+  if (std::ranges::count(away, Severity::error, &Finding::severity) > 0) return {.name = found.name, .findings = away};
+  found.findings.insert(found.findings.end(), away.begin(), away.end());
+
   std::vector<Verdict> verdicts;
   std::vector<Speedup> speedups;
   std::vector<std::pair<std::string, std::vector<std::string>>> scopes;
   for (std::size_t index = 0; index < first.evidence.cases.size(); ++index) {
-    const CaseConfirmation& one = found.cases.emplace_back(confirm_case(runs, candidate, index));
+    CaseConfirmation& one = found.cases.emplace_back(confirm_case(runs, candidate, index));
+    for (const Visit& visit : timed) one.elsewhere.emplace_back("on " + visit.device, visit.result->cases.at(index).verdict);
     verdicts.push_back(one.verdict);
     speedups.push_back(one.speedup);
     if (scopes.empty() || scopes.back().first != scope_of(one)) scopes.push_back({scope_of(one), {}});
@@ -73,6 +117,8 @@ Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::size_t ca
   for (const auto& [scope, members] : scopes)
     found.decision +=
         fmt::format("{}For {}: {}.", found.decision.empty() ? "" : " ", fmt::join(members, ", "), scope);
+  if (!away.empty()) found.decision += " It did not run on every device.";
+  found.devices = scores_of(found, first.evidence, timed);
   return found;
 }
 
@@ -86,10 +132,16 @@ Speedup across_runs(std::vector<double> speedups) {
   return {median(speedups), speedups[k - 1], speedups[speedups.size() - k]};
 }
 
-std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs) {
+std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs, std::span<const Visit> visits) {
   std::vector<Confirmation> all;
-  for (std::size_t i = 0; i < runs.front().candidates.size(); ++i) all.push_back(confirm_candidate(runs, i));
+  for (std::size_t i = 0; i < runs.front().candidates.size(); ++i) all.push_back(confirm_candidate(runs, visits, i));
   return all;
+}
+
+std::vector<Reversal> reversals_of(std::span<const Confirmation> candidates) {
+  std::vector<JobScore> scores;
+  for (const Confirmation& one : candidates) scores.insert(scores.end(), one.devices.begin(), one.devices.end());
+  return reversals_among(scores);
 }
 
 }  // namespace kassay

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "analyse/result.hpp"
+#include "analyse/leaderboard.hpp"
 
 namespace kassay {
 
@@ -19,12 +19,22 @@ struct AnalysedRun {
   std::string condition;
 };
 
+/// One run of one candidate on another device.
+struct Visit {
+  std::size_t candidate = 0;
+  std::string device;
+  std::string device_name;
+  /// Absent if kassay failed there.
+  std::optional<CandidateResult> result;
+  std::string failure;
+};
+
 struct CaseConfirmation {
   std::string name;
   Speedup speedup;
   Verdict verdict = Verdict::inconclusive;
   bool is_slower_per_call = false;
-  /// One run's verdict under each other condition.
+  /// One run's verdict under each other condition, and on each other device.
   std::vector<std::pair<std::string, Verdict>> elsewhere;
 };
 
@@ -35,12 +45,17 @@ struct Confirmation {
   std::vector<CaseConfirmation> cases;
   std::string decision;
   std::vector<Finding> findings;
+  /// The record's device first, and then each other one on which it was timed.
+  std::vector<JobScore> devices;
 };
 
 /// [d(k), d(n+1−k)] over the runs' speedups, whose number must be one of the looks.
 [[nodiscard]] Speedup across_runs(std::vector<double> speedups);
 
 /// One for each candidate. The repeats come first.
-[[nodiscard]] std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs);
+[[nodiscard]] std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs, std::span<const Visit> visits = {});
+
+/// Where two devices rank the candidates differently.
+[[nodiscard]] std::vector<Reversal> reversals_of(std::span<const Confirmation> candidates);
 
 }  // namespace kassay

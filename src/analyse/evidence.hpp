@@ -9,6 +9,7 @@
 
 #include "analyse/accuracy.hpp"
 #include "analyse/foreign.hpp"
+#include "analyse/provenance.hpp"
 #include "base/finding.hpp"
 #include "device/device.hpp"
 #include "device/turn.hpp"
@@ -76,6 +77,8 @@ struct ArmEvidence {
   /// The name that a solution's file gives it, and what its format's own rule said.
   std::optional<std::string> solution;
   std::vector<Ruling> rulings;
+  /// Those that its code holds, on a GPU.
+  std::vector<KernelUsage> kernels;
 };
 
 /// One output's error against the oracle, beside its limits. docs/checking.md defines both norms.
@@ -200,29 +203,6 @@ struct TaskEvidence {
   std::size_t examples = 0;
   /// For each arm, one for each example that it has run.
   std::vector<std::vector<double>> scores;
-};
-
-/// A file that the run was made from, or what it made of one.
-struct Exhibit {
-  enum class Kind { source, disassembly };
-
-  Kind kind = Kind::source;
-  std::string origin;
-  /// Within the record; absent if it is too large to be kept.
-  std::optional<std::string> stored_as;
-  std::string sha256;
-  /// Empty in evidence that was read back.
-  std::string bytes;
-};
-
-constexpr auto names_of(Exhibit::Kind /*tag*/) { return names("source", "disassembly"); }
-
-struct Provenance {
-  std::vector<std::string> command;
-  std::string directory;
-  std::vector<Exhibit> exhibits;
-  /// What a complete record would hold besides.
-  std::vector<std::string> lacks;
 };
 
 struct Evidence {

@@ -46,8 +46,9 @@ bool beats(const JobScore& score, const JobScore& rival) {
   return score.speedup && rival.speedup && score.reward > rival.speedup->high;
 }
 
-/// `scores` are of one problem. Each pair of jobs is named once, with the first devices that disagree.
-void find_reversals(std::span<const JobScore> scores, std::vector<Reversal>& reversals) {
+}  // namespace
+
+std::vector<Reversal> reversals_among(std::span<const JobScore> scores) {
   using Pair = std::pair<std::string, std::optional<std::string>>;
   std::map<Pair, std::string> wins;
   std::map<Pair, std::string> losses;
@@ -60,21 +61,22 @@ void find_reversals(std::span<const JobScore> scores, std::vector<Reversal>& rev
       if (beats(rival, score)) losses.try_emplace({score.id, rival.id}, score.device);
     }
   }
+  std::vector<Reversal> reversals;
   for (const auto& [pair, device] : wins) {
     if (losses.contains(pair))
       reversals.push_back({scores.front().problem, pair.first, pair.second, device, losses.at(pair)});
   }
+  return reversals;
 }
 
-}  // namespace
+double credit_for(Verdict verdict, const Speedup& speedup) {
+  return verdict == Verdict::faster ? speedup.low : std::min(speedup.low, 1.0);
+}
 
 double reward_of(const CandidateResult& candidate) {
   if (candidate.verdict == Verdict::rejected || candidate.cases.empty()) return 0;
   double logs = 0;
-  for (const CaseResult& result : candidate.cases) {
-    const double low = result.comparison.speedup.low;
-    logs += std::log(result.verdict == Verdict::faster ? low : std::min(low, 1.0));
-  }
+  for (const CaseResult& result : candidate.cases) logs += std::log(credit_for(result.verdict, result.comparison.speedup));
   return std::exp(logs / static_cast<double>(candidate.cases.size()));
 }
 
@@ -103,7 +105,7 @@ Leaderboard leaderboard_of(std::span<const JobScore> first, std::vector<JobScore
   for (auto begin = fresh.begin(); begin != fresh.end();) {
     const auto end =
         std::find_if(begin, fresh.end(), [&](const JobScore& one) { return one.problem != begin->problem; });
-    find_reversals({begin, end}, board.reversals);
+    std::ranges::move(reversals_among({begin, end}), std::back_inserter(board.reversals));
     begin = end;
   }
   board.winners = std::move(fresh);

@@ -7,8 +7,11 @@
 
 namespace kassay {
 
-/// The lower bound of the speedup, so that noise earns nothing; 0 for a rejected candidate. A case counts for
-/// more than 1 only if its verdict is `faster`, so that a withheld claim earns nothing either.
+/// For a case: the lower bound of the speedup, so that noise earns nothing. It is more than 1 only if the verdict is
+/// `faster`, so that a withheld claim earns nothing either.
+[[nodiscard]] double credit_for(Verdict verdict, const Speedup& speedup);
+
+/// The geometric mean of the cases' credits; 0 for a rejected candidate.
 [[nodiscard]] double reward_of(const CandidateResult& candidate);
 
 /// One job, as one device measured it.
@@ -50,6 +53,9 @@ struct Reversal {
 
   bool operator==(const Reversal&) const = default;
 };
+
+/// `scores` are of one problem. Each pair of jobs is named once, with the first devices that disagree.
+[[nodiscard]] std::vector<Reversal> reversals_among(std::span<const JobScore> scores);
 
 struct Leaderboard {
   double threshold = 1;

@@ -13,6 +13,9 @@ namespace fs = std::filesystem;
 [[nodiscard]] std::optional<std::string> read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view bytes);
 
+/// Absolute and without dots; links stay.
+[[nodiscard]] inline fs::path whole_path(const fs::path& file) { return fs::absolute(file).lexically_normal(); }
+
 /// Absent if unset or empty.
 [[nodiscard]] std::optional<std::string> environment(const char* variable);
 

@@ -99,7 +99,11 @@ std::string format_bytes(std::size_t bytes) {
 
 std::string format_rate(double per_s, std::string_view unit) {
   std::string_view prefixes = "kMGTPE";
-  for (per_s /= 1000; per_s >= 999.5 && prefixes.size() > 1; per_s /= 1000) prefixes.remove_prefix(1);
+  per_s /= 1000;
+  while (per_s >= 999.5 && prefixes.size() > 1) {
+    per_s /= 1000;
+    prefixes.remove_prefix(1);
+  }
   return fmt::format("{:.3g} {}{}/s", per_s, prefixes.front(), unit);
 }
 

@@ -11,13 +11,13 @@
 #include "base/errors.hpp"
 #include "batch/crew.hpp"
 #include "batch/ledger.hpp"
+#include "judge/command_words.hpp"
 
 namespace kassay {
 namespace {
 
 /// Far enough to find a problem's other jobs, and bounded, so that an endless writer is held back.
 constexpr std::size_t most_jobs_read_ahead = 4096;
-constexpr std::chrono::milliseconds look_period{50};
 
 std::string in_words(Seconds time) {
   if (time < Seconds(90)) return fmt::format("{:.0f} s", std::ceil(time.count()));
@@ -62,7 +62,7 @@ class BatchRun {
         admit(std::move(*job));
       }
       if (!job || !total) crew_.start();  // a file is read first, so that the first groups are whole
-      if (!has_room) std::this_thread::sleep_for(look_period);
+      if (!has_room) std::this_thread::sleep_for(Crew::look_period);
       if (reader.has_ended()) total = read;
       tell("judging", read - backlog.unfinished(), total);
     }
@@ -130,7 +130,7 @@ class BatchRun {
     winners_.for_each(
         [&](const StoredLine& stored) { done.emplace(stored.score->id, stored.score->device); });
     Backlog& backlog = crew_.backlog();
-    const std::vector<Lane::Status> lanes = await_devices();
+    const std::vector<Lane::Status> lanes = crew_.await_devices();
     std::size_t total = 0;
     judged_ = 0;
     clock_ = {};
@@ -146,22 +146,7 @@ class BatchRun {
         total += backlog.add({.job = job, .attempt = Attempt::first_alone, .station = lane}) ? 1 : 0;
       }
     }
-    for (; backlog.unfinished() > 0; std::this_thread::sleep_for(look_period))
-      tell("measuring the winners afresh", judged_, total);
-  }
-
-  /// Until one is ready, and the others have had a while: a cluster's GPUs may be busy for good.
-  std::vector<Lane::Status> await_devices() {
-    constexpr Seconds patience{60};
-    crew_.start();
-    for (const Stopwatch watch;; std::this_thread::sleep_for(look_period)) {
-      std::vector<Lane::Status> lanes = crew_.check();
-      const auto is_ready = [](const Lane::Status& lane) { return lane.device.has_value(); };
-      const auto is_known = [](const Lane::Status& lane) { return lane.device || lane.loss; };
-      if (std::ranges::all_of(lanes, is_known) ||
-          (watch.elapsed() > patience && std::ranges::any_of(lanes, is_ready)))
-        return lanes;
-    }
+    crew_.await_jobs([&] { tell("measuring the winners afresh", judged_, total); });
   }
 
   const BatchOptions* options_;
@@ -186,7 +171,7 @@ BatchSummary run_batch(const BatchOptions& options, const Job& model, const Prog
   const fs::path folder = fs::weakly_canonical(fs::absolute(model.record.value()));
   if (std::error_code ignored; fs::equivalent(options.jobs, folder / "results.jsonl", ignored))
     throw UsageError("the jobs are this batch's own results; choose another --out");
-  const Fd lock = claim_folder(folder, options.shared);
+  const Fd lock = claim_folder(folder, options_of(model));
   BatchRun run(options, model, folder, progress, show);
   run.judge(reader, total);
   BatchSummary summary = run.conclude();

@@ -10,8 +10,6 @@ struct BatchOptions {
   static constexpr std::size_t max_group = 16;
 
   fs::path jobs;
-  /// Those that `compare` has too, as its words, without the device.
-  std::vector<std::string> shared;
   /// A cluster's address, or "local".
   std::optional<std::string> ray;
   std::size_t group = 8;

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "compile/build_cache.hpp"
+#include "compile/listing.hpp"
+#include "judge/exhibits.hpp"
 #include "process/interrupt.hpp"
 
 namespace kassay {
@@ -20,7 +22,9 @@ void build(const Job& job, const DeviceInfo& device) {
   options.append(job.build);
   std::optional<Confinement> confinement;
   if (job.confine) confinement = plan_confinement({source, job.problem}, job.record, device.id);
-  (void)build_arm(find_toolchain(device), source, options, job.trusted_timeout(), confinement);
+  const Build made = build_arm(find_toolchain(device), source, options, job.trusted_timeout(), confinement);
+  if (fs::file_size(made.library) <= most_stored_bytes)
+    (void)listing_of(read_file(made.library).value_or(""), device.id.kind, confinement);
 }
 
 }  // namespace

@@ -3,8 +3,10 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/errors.hpp"
+#include "judge/command_words.hpp"
 #include "process/interrupt.hpp"
 
 namespace kassay {
@@ -46,8 +48,9 @@ Crew::Crew(const BatchOptions& options, const Job& model, const fs::path& record
     lanes_.push_back(
         std::make_unique<Lane>(lanes_.size(), std::make_unique<Station>(std::move(far_end)), rules_));
   };
+  const std::vector<std::string> shared = options_of(model);
   if (options.ray) {
-    bridge_ = std::make_unique<RayBridge>(*options.ray, kind_for_cluster(model.device), options.shared);
+    bridge_ = std::make_unique<RayBridge>(*options.ray, kind_for_cluster(model.device), shared);
     for (Fd& relay : bridge_->relays) add(std::move(relay));
   } else {
     const std::vector<DeviceId> devices = local_devices(model);
@@ -57,7 +60,7 @@ Crew::Crew(const BatchOptions& options, const Job& model, const fs::path& record
       std::vector<std::string> command = {install_prefix() / "bin" / "kassay", "batch-judge",
                                           std::to_string(channel_descriptor), std::to_string(compilers),
                                           "--device=" + device.text()};
-      command.insert(command.end(), options.shared.begin(), options.shared.end());
+      command.insert(command.end(), shared.begin(), shared.end());
       add(command);
     }
   }
@@ -80,6 +83,23 @@ std::vector<Lane::Status> Crew::check() {
   if (std::ranges::all_of(all, [](const Lane::Status& status) { return status.loss != nullptr; }))
     std::rethrow_exception(all.front().loss);
   return all;
+}
+
+std::vector<Lane::Status> Crew::await_devices() {
+  constexpr Seconds patience{60};
+  start();
+  for (const Stopwatch watch;; std::this_thread::sleep_for(look_period)) {
+    std::vector<Lane::Status> lanes = check();
+    const auto is_ready = [](const Lane::Status& lane) { return lane.device.has_value(); };
+    const auto is_known = [](const Lane::Status& lane) { return lane.device || lane.loss; };
+    if (std::ranges::all_of(lanes, is_known) ||
+        (watch.elapsed() > patience && std::ranges::any_of(lanes, is_ready)))
+      return lanes;
+  }
+}
+
+void Crew::await_jobs(const std::function<void()>& meanwhile) const {
+  for (; backlog_->unfinished() > 0; std::this_thread::sleep_for(look_period)) meanwhile();
 }
 
 }  // namespace kassay

@@ -10,6 +10,8 @@ namespace kassay {
 
 class Crew {
  public:
+  static constexpr std::chrono::milliseconds look_period{50};
+
   /// Finds the devices, on this machine or on the cluster. Nothing is judged before `start`.
   Crew(const BatchOptions& options, const Job& model, const fs::path& records,
        decltype(LaneRules::write) write);
@@ -24,6 +26,12 @@ class Crew {
 
   /// Throws what has stopped the batch: Ctrl-C, a lane's exception, or the loss of the last device.
   [[nodiscard]] std::vector<Lane::Status> check();
+
+  /// Starts, and waits until one is ready and the others have had a while: a cluster's GPUs may be busy for good.
+  [[nodiscard]] std::vector<Lane::Status> await_devices();
+
+  /// Until the backlog is empty. `meanwhile` must call `check`.
+  void await_jobs(const std::function<void()>& meanwhile) const;
 
  private:
   std::unique_ptr<RayBridge> bridge_;

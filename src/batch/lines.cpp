@@ -75,6 +75,7 @@ StoredLine parse_stored_line(std::string_view text) {
     return stored;
   }
   stored.candidate_sha256 = word("candidate_sha256");
+  stored.record = word("record");
   stored.score = {stored.job.id.value(),
                   word("problem"),
                   word("device"),

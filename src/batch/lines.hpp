@@ -21,6 +21,7 @@ struct StoredLine {
   /// Absent for an error, which is the job's `fault`.
   std::optional<JobScore> score;
   std::string candidate_sha256;
+  fs::path record;
 };
 
 /// Throws if the text is no such line.

@@ -35,6 +35,15 @@ void tell(int channel, Note note) {
   if (!send_packet(channel, encode(std::move(note)))) interrupt_self();
 }
 
+void leave_mirror(Provenance& provenance, const fs::path& mirror) {
+  const auto leave = [&](std::string& path) {
+    if (mirror.empty() || !is_within(path, mirror)) return;
+    path = path == mirror ? "/" : path.substr(mirror.string().size());
+  };
+  leave(provenance.directory);
+  for (Exhibit& exhibit : provenance.exhibits) leave(exhibit.origin);
+}
+
 class Service {
  public:
   Service(int channel, const Job& model, const std::vector<std::string>& options, std::size_t compilers)
@@ -81,6 +90,7 @@ class Service {
       std::vector<std::string>& command = evidence.provenance.command;
       command = {"kassay", "compare", order.problem, order.candidates.at(index)};
       command.insert(command.end(), options_->begin(), options_->end());
+      leave_mirror(evidence.provenance, order.mirror);
       write_record(order.records.at(index), evidence, analyse(evidence));
       tell(channel_, {.kind = Note::Kind::judged, .index = index});
     });

@@ -4,11 +4,10 @@
 
 #include "base/text.hpp"
 #include "report/columns.hpp"
+#include "report/terminal.hpp"
 
 namespace kassay {
 namespace {
-
-std::string shown(const std::string& id) { return one_line(plain_id(id)); }
 
 std::string standings_table(const Leaderboard& board) {
   std::vector<Row> rows = {{"device", "jobs", "correct", fmt::format("faster than {:g}×", board.threshold),
@@ -30,10 +29,9 @@ std::string winners_table(const Leaderboard& board) {
   for (const JobScore& score : board.winners) {
     const auto& speedup = score.speedup;
     rows.push_back(
-        {one_line(fs::proximate(score.problem).string()), one_line(score.device), shown(score.id),
+        {one_line(fs::proximate(score.problem).string()), one_line(score.device), one_line(plain_id(score.id)),
          std::string(name(score.verdict)),
-         speedup ? fmt::format("{:.3f}× [{:.3f}, {:.3f}]", speedup->estimate, speedup->low, speedup->high)
-                 : "",
+         speedup ? format_speedup(*speedup) : "",
          fmt::format("{:.3f}", score.reward)});
   }
   return in_columns(rows);
@@ -48,10 +46,10 @@ std::string summary_report(const BatchSummary& summary) {
   if (!board.winners.empty()) text += "The winners, measured afresh:\n" + winners_table(board) + '\n';
   for (const std::string& cause : summary.not_measured_afresh)
     text += fmt::format("Not measured afresh: {}\n", one_line(cause));
-  for (const Reversal& one : board.reversals) {
-    text += fmt::format("The ranking differs: {} beats {} on {}, and loses on {}.\n", shown(one.id),
-                        one.rival ? shown(*one.rival) : "the baselines", one_line(one.wins_on),
-                        one_line(one.loses_on));
+  for (Reversal one : board.reversals) {
+    one.id = plain_id(one.id);
+    if (one.rival) one.rival = plain_id(*one.rival);
+    text += describe_reversal(one);
   }
   if (summary.unusable > 0)
     text += fmt::format("Error lines for a bad line, file or problem: {}.\n", summary.unusable);

@@ -7,6 +7,7 @@
 #include "base/digest.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "batch/tour.hpp"
 #include "cli/commands.hpp"
 #include "judge/judge.hpp"
 #include "process/interrupt.hpp"
@@ -110,8 +111,12 @@ std::vector<std::pair<std::string, Job>> other_conditions(const Job& job) {
 }
 
 std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded,
-                                  const std::vector<std::string>& command, const fs::path& folder) {
+                                  const Invocation& invocation, const fs::path& folder) {
   ProgressLine line;
+  // These come first, so that a cluster that cannot be used shows at once.
+  const std::vector<Visit> visits = tour(
+      job, invocation.batch.ray, folder / "devices", [&](const std::string& text) { line.show(text); },
+      [&](const Evidence& evidence) { require_same_sources(recorded, evidence.provenance); });
   std::vector<AnalysedRun> runs;
   const auto run = [&](const Job& one, const std::string& condition) {
     const std::string title =
@@ -119,7 +124,7 @@ std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded,
     Evidence evidence = run_job(one, [&](const std::string& text) { line.show(title + text); });
     throw_if_interrupted();
     require_same_sources(recorded, evidence.provenance);
-    evidence.provenance.command = command;
+    evidence.provenance.command = invocation.words;
     const std::vector<CandidateResult> candidates = analyse(evidence);
     write_record(folder / fmt::format("run-{:02}", runs.size() + 1), evidence, candidates);
     for (CaseEvidence& facts : evidence.cases) facts.measurement.reset();
@@ -138,7 +143,7 @@ std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded,
     if (std::ranges::none_of(confirm_runs(runs), is_open)) break;
   }
   for (const auto& [condition, other] : other_conditions(job)) run(other, condition);
-  return confirm_runs(runs);
+  return confirm_runs(runs, visits);
 }
 
 }  // namespace
@@ -149,7 +154,7 @@ int confirm(const Invocation& invocation) {
   require_free_record_path(folder);
   Job job = recorded_job(record, invocation.chosen);
   job.record = folder / "run";
-  const std::vector<Confirmation> found = run_all(job, record.evidence.provenance, invocation.words, folder);
+  const std::vector<Confirmation> found = run_all(job, record.evidence.provenance, invocation, folder);
 
   const std::string json = confirmation_json(found, folder);
   const std::string text = confirmation_report(found, folder);

@@ -210,17 +210,6 @@ void add_batch_command(CLI::App& app, Invocation& invocation) {
   add_run_options(batch, invocation);
   batch.get_option("--out")->required()->description("The batch's folder; the same command resumes there");
   batch.get_option("--device")->description("Where to run; auto takes every GPU, or else the CPU");
-  const std::vector<CLI::Option*> shared = batch.get_options([](const CLI::Option* option) {
-    return option->nonpositional() && !option->check_lname("out") && !option->check_lname("json") &&
-           !option->check_lname("device");
-  });
-  batch.callback([shared, &own] {
-    for (const CLI::Option* option : shared) {
-      for (const std::string& value : option->results())
-        own.shared.push_back(option->get_name() + "=" + value);
-    }
-  });
-
   add_text(batch, "--ray", own.ray, "ADDRESS|local", "Run on a Ray cluster, with an actor for each GPU");
   batch.add_option("--group", own.group, "How many candidates of a problem are checked together")
       ->check(CLI::Range(std::size_t{1}, BatchOptions::max_group))
@@ -254,6 +243,7 @@ void add_record_commands(CLI::App& app, Invocation& invocation) {
       ->add_option("CANDIDATE", invocation.chosen,
                    "The candidates to confirm, by their names in the record; by default all")
       ->option_text("...");
+  add_text(*confirm, "--ray", invocation.batch.ray, "ADDRESS|local", "Also repeat it on each GPU of a Ray cluster");
   add_out(*confirm, invocation.job, "DIR",
           "A new folder for the runs; by default one under ./kassay-records");
   for (CLI::App* command : {confirm, verify}) add_json(*command, invocation);

@@ -91,10 +91,7 @@ Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildO
   command.insert(command.end(), {"-o", aside("arm.so"), "-MD", "-MF", aside("compile.d"), "-Xlinker",
                                  "--dependency-file=" + aside("link.d")});
   command.insert(command.begin(), {"env", "TMPDIR=" + scratch.path().string()});
-  if (confinement) {
-    confinement->scratch = confinement->cache = fs::canonical(scratch.path());
-    confinement->gpu = false;
-  }
+  if (confinement) confinement = for_a_tool_in(scratch.path(), *confinement);
   run_compiler(command, unit, timeout, confinement);
 
   std::vector<std::string> inputs = compiler_inputs(read_file(aside("compile.d")).value_or(""));

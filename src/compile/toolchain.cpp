@@ -27,9 +27,13 @@ Toolchain cpp_toolchain(const DeviceInfo& device) {
           .identity = version + device.name + device.architecture};
 }
 
+std::optional<fs::path> find_nvcc() {
+  if (auto compiler = find_program(environment("CUDACXX").value_or("nvcc"))) return compiler;
+  return find_program(environment("CUDA_HOME").value_or("/usr/local/cuda") + "/bin/nvcc");
+}
+
 Toolchain cuda_toolchain(const DeviceInfo& device) {
-  auto compiler = find_program(environment("CUDACXX").value_or("nvcc"));
-  if (!compiler) compiler = find_program(environment("CUDA_HOME").value_or("/usr/local/cuda") + "/bin/nvcc");
+  const auto compiler = find_nvcc();
   if (!compiler)
     throw HarnessError("nvcc was not found; install the CUDA toolkit, and put it on PATH or set CUDACXX");
   const fs::path toolkit = fs::canonical(*compiler).parent_path().parent_path();
@@ -43,6 +47,8 @@ Toolchain cuda_toolchain(const DeviceInfo& device) {
           .compiler = *compiler,
           .version = "nvcc " + line_from(version, version.find("release")),
           .flags = {"-std=c++20", "-O3", fmt::format("-gencode=arch=compute_{0},code=sm_{0}", target),
+ fmt::format("-gencode=arch=compute_{0},code=compute_{0}", target), // the PTX, for the record
+
                     "-Xcompiler=-fPIC", "-Xlinker", "-rpath=" + (toolkit / "lib64").string()},
           .identity = version + (host_compiler ? version_of(*host_compiler) : "")};
 }
@@ -81,6 +87,12 @@ std::string ask_compiler(const fs::path& compiler, const std::string& option) {
         fmt::format("`{} {}` {}: {}", compiler.string(), option, process.ending(), process.last_output()));
   }
   return process.first_output();
+}
+
+std::optional<fs::path> find_cuda_program(const std::string& program) {
+  const auto compiler = find_nvcc();
+  auto found = compiler ? find_program(fs::canonical(*compiler).parent_path() / program) : std::nullopt;
+  return found ? found : find_program(program);
 }
 
 Toolchain find_toolchain(const DeviceInfo& device) {

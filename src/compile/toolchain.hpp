@@ -25,6 +25,9 @@ struct Toolchain {
 /// What the compiler prints for this one option.
 [[nodiscard]] std::string ask_compiler(const fs::path& compiler, const std::string& option);
 
+/// Beside nvcc, or else on PATH.
+[[nodiscard]] std::optional<fs::path> find_cuda_program(const std::string& program);
+
 /// nvcc for a GPU and the C++ compiler for the CPU. Throws a HarnessError that says what to install.
 [[nodiscard]] Toolchain find_toolchain(const DeviceInfo& device);
 

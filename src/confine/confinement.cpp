@@ -67,6 +67,12 @@ void drop_capabilities(const Mechanisms& mechanisms) {
 
 }  // namespace
 
+Confinement for_a_tool_in(const fs::path& folder, Confinement plan) {
+  plan.scratch = plan.cache = fs::canonical(folder);
+  plan.gpu = false;
+  return plan;
+}
+
 // CBOR passes a path's bytes as they are.
 std::string encode(const Confinement& confinement) {
   std::string bytes;

@@ -30,6 +30,9 @@ struct Confinement {
   bool gpu = false;
 };
 
+/// For a compiler or another tool that reads a candidate's files: no GPU, and writes to `folder` alone.
+[[nodiscard]] Confinement for_a_tool_in(const fs::path& folder, Confinement plan);
+
 [[nodiscard]] std::string encode(const Confinement& confinement);
 [[nodiscard]] Confinement decode_confinement(std::string_view bytes);
 

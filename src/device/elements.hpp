@@ -195,10 +195,19 @@ class Words {
     std::uint64_t word = words_[index];
     if (index == 0) word &= ~std::uint64_t{0} << (8 * lead_);
     if (index == end_ / 8) word &= ~(~std::uint64_t{0} << (8 * (end_ % 8)));
-    return mix64(word + key + index * golden_ratio);
+    return mixed(word, index, key);
+  }
+
+  /// The same, for a word that is neither the first nor the last.
+  [[nodiscard]] KASSAY_HOST_DEVICE std::uint64_t inner_term(std::size_t index, std::uint64_t key) const {
+    return mixed(words_[index], index, key);
   }
 
  private:
+  KASSAY_HOST_DEVICE static std::uint64_t mixed(std::uint64_t word, std::size_t index, std::uint64_t key) {
+    return mix64(word + key + index * golden_ratio);
+  }
+
   std::size_t lead_;
   std::size_t end_;
   const std::uint64_t* words_;

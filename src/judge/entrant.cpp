@@ -100,15 +100,8 @@ std::vector<ArmEvidence> Roster::evidence() const {
 
 void Roster::exhibit_in(Provenance& provenance) const {
   for (const auto& entrant : entrants_) {
-    for (const Exhibit& exhibit : entrant->provenance.exhibits) {
-      const auto is_same = [&](const Exhibit& other) {
-        return other.kind == exhibit.kind && other.origin == exhibit.origin;
-      };
-      if (std::ranges::none_of(provenance.exhibits, is_same)) provenance.exhibits.push_back(exhibit);
-    }
-    for (const std::string& lack : entrant->provenance.lacks) {
-      if (std::ranges::count(provenance.lacks, lack) == 0) provenance.lacks.push_back(lack);
-    }
+    for (const Exhibit& exhibit : entrant->provenance.exhibits) provenance.add(exhibit);
+    for (const std::string& lack : entrant->provenance.lacks) provenance.note_lack(lack);
   }
 }
 

@@ -1,16 +1,23 @@
 // Copies of what a run is made from, taken before any candidate's code runs.
 #pragma once
 
-#include "analyse/evidence.hpp"
+#include "analyse/provenance.hpp"
 #include "compile/build_cache.hpp"
 
 namespace kassay {
 
+/// A pickle may hold a model's weights.
+constexpr std::size_t most_stored_bytes = 16 << 20;
+
+/// `title` ends the name of its file in the record.
+void exhibit_bytes(Provenance& provenance, Exhibit::Kind kind, const std::string& origin, std::string title,
+                   std::string bytes);
+
 /// Does nothing if it is there already.
 void exhibit_source(Provenance& provenance, const fs::path& file);
 
-/// The user's own headers, and for the CPU the disassembly.
-void exhibit_build(Provenance& provenance, const fs::path& source, const Build& build, DeviceKind device);
+/// The user's own headers and libraries.
+void exhibit_inputs(Provenance& provenance, const Build& build);
 
 /// The modules beside a Python file that it imports, and those that they import, as far as their text shows.
 /// For a solution's JSON file, the sources that it names and does not hold.

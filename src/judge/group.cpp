@@ -101,7 +101,7 @@ void GroupJudge::judge(const Job& job, const Progress& progress, const Report& r
       facts.name = fs::path(facts.source).filename();  // it was told apart from a namesake in the group
     if (candidates.size() > 1 && candidate.is_in()) {
       contest.secret = Secret::random();
-      contest.evidence.provenance.lacks.emplace_back(
+      contest.evidence.provenance.note_lack(
           "the seed of its constants and of the checks before timing, which it shared with other candidates");
     }
     time_cases(contest, tolerances, progress);

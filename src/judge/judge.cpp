@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "judge/reproduce.hpp"
+#include "judge/artifacts.hpp"
+#include "judge/command_words.hpp"
 #include "judge/task.hpp"
 #include "measure/measure.hpp"
 #include "process/interrupt.hpp"
@@ -30,6 +31,14 @@ void keep_first_cases(Contest& contest, std::size_t finished) {
                    fmt::format("the run was interrupted, and these cases were not timed: {}",
                                fmt::join(evidence.unfinished_cases, ", ")),
                    "run it again"});
+}
+
+/// What was measured is kept, whenever Ctrl-C comes.
+void exhibit_generated_code(Contest& contest) try {
+  throw_if_interrupted();  // a worker may be in mid-turn
+  for (Entrant* arm : contest.roster.arms()) exhibit_generated(*arm, contest.device->info().id.kind);
+} catch (const Interrupted&) {
+  contest.evidence.provenance.note_lack("the code that was generated for the arms, since the run was interrupted");
 }
 
 void run_problem(Contest& contest, const Job& job, const Progress& progress) {
@@ -72,6 +81,7 @@ void time_cases(Contest& contest, const std::vector<Tolerance>& tolerances, cons
 Evidence conclude(Contest& contest, const Job& job) {
   Evidence& evidence = contest.evidence;
   evidence.provenance.directory = fs::current_path();
+  if (is_python(job.problem)) exhibit_generated_code(contest);
   contest.roster.exhibit_in(evidence.provenance);
   evidence.device = contest.device->info();
   evidence.arms = contest.roster.evidence();

@@ -10,6 +10,7 @@
 #include "compile/build_cache.hpp"
 #include "compile/sanitizers.hpp"
 #include "device/cpu/host.hpp"
+#include "judge/artifacts.hpp"
 #include "judge/contest.hpp"
 #include "judge/exhibits.hpp"
 #include "problem/variation.hpp"
@@ -102,13 +103,21 @@ std::vector<Official> choose_officials(const NativeProblem& problem, DeviceId de
   return officials;
 }
 
-void exhibit(Provenance& provenance, const fs::path& source, const std::shared_future<Build>& build,
-             DeviceId device) {
+/// Returns the library, unless it does not compile, which is reported when it is loaded.
+std::optional<fs::path> exhibit(Provenance& provenance, const fs::path& source,
+                                const std::shared_future<Build>& build) try {
   exhibit_source(provenance, source);
-  try {
-    exhibit_build(provenance, source, build.get(), device.kind);
-  } catch (const ArmFailure&) {
-    return;  // it does not compile, which is reported when it is loaded
+  exhibit_inputs(provenance, build.get());
+  return build.get().library;
+} catch (const ArmFailure&) {
+  return std::nullopt;
+}
+
+void exhibit_arm(Entrant& arm, const std::shared_future<Build>& build, DeviceKind device) {
+  const fs::path source = arm.facts.source;
+  if (const auto library = exhibit(arm.provenance, source, build)) {
+    arm.facts.kernels = exhibit_binary(arm.provenance, whole_path(source), source, read_file(*library).value_or(""),
+                                       device, arm.worker().confinement());
   }
 }
 
@@ -244,9 +253,9 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   // All compilers end before any arm's code runs.
   for (const auto& build : builds) build.wait();
   for (const Official& official : officials)
-    exhibit(contest.evidence.provenance, official.source, official.build, official.device);
+    exhibit(contest.evidence.provenance, official.source, official.build);
   for (Entrant* arm : contest.roster.arms())
-    exhibit(arm->provenance, arm->facts.source, builds[arm->index()], device);
+    exhibit_arm(*arm, builds[arm->index()], device.kind);
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   contest.await_candidates();
   for (std::size_t i = 0; i < entrants.size(); ++i) {

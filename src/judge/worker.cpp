@@ -27,7 +27,7 @@ Worker::Worker(Starter start, DeviceId device, std::unique_ptr<Quarters> quarter
 void Worker::start() {
   process_.reset();
   process_ =
-      std::make_unique<Process>(start_, quarters_ ? std::optional(quarters_->confinement()) : std::nullopt);
+      std::make_unique<Process>(start_, confinement());
   is_open_ = false;
   send(Open{device_});
 }

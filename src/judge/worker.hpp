@@ -36,6 +36,9 @@ class Worker {
 
   /// Null unless it is confined.
   [[nodiscard]] const Quarters* quarters() const { return quarters_.get(); }
+  [[nodiscard]] std::optional<Confinement> confinement() const {
+    return quarters_ ? std::optional(quarters_->confinement()) : std::nullopt;
+  }
   [[nodiscard]] const TimerSupport& timers() const { return timers_; }
   [[nodiscard]] const std::string& declarations() const { return declarations_; }
   [[nodiscard]] Seconds setup_timeout() const { return setup_timeout_; }

@@ -22,8 +22,9 @@ KASSAY_STORED(Ceilings, bandwidths, arithmetic, launch_floor, were_disturbed)
 KASSAY_STORED(Settings, goal, cache, regime, launch, timer, margin, resolution, budget, timeout, max_worse,
               sanitize)
 KASSAY_STORED(Ruling, case_name, passes, reason, correctness)
+KASSAY_STORED(KernelUsage, name, registers, shared_bytes, local_bytes)
 KASSAY_STORED(ArmEvidence, name, role, source, flags, build_cached, qualified, findings, failed_case,
-              reproduce, solution, rulings)
+              reproduce, solution, rulings, kernels)
 KASSAY_STORED(OutputError, output, family, rms, rms_limit, worst, worst_limit, largest, rule)
 KASSAY_STORED(Qualification, errors, first_call, later_call, peak_bytes, is_deterministic)
 KASSAY_STORED(FamilyEvidence, family, skipped)

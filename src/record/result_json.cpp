@@ -30,6 +30,10 @@ static void to_json(Json& json, const OutputError& error) {
           {"largest", error.largest}, {"override", error.rule}};
 }
 
+static void to_json(Json& json, const KernelUsage& kernel) {
+  json = {{"name", kernel.name}, {"registers", kernel.registers}, {"shared_bytes", kernel.shared_bytes}, {"local_bytes", kernel.local_bytes}};
+}
+
 static void to_json(Json& json, const FamilyEvidence& facts) {
   json = {{"name", facts.family}, {"skipped", facts.skipped}};
 }
@@ -67,8 +71,7 @@ namespace {
 constexpr int schema = 1;
 
 Json arm_json(const ArmEvidence& arm) {
-  return {
-      {"name", arm.name}, {"source", arm.source}, {"flags", arm.flags}, {"build_cached", arm.build_cached}};
+  return {{"name", arm.name}, {"source", arm.source}, {"flags", arm.flags}, {"build_cached", arm.build_cached}, {"kernels", arm.kernels}};
 }
 
 /// What is known of one arm in one case; what was not measured is null.
@@ -231,14 +234,21 @@ std::string confirmation_json(const std::vector<Confirmation>& candidates, const
       cases.push_back(
           {{"name", one.name}, {"verdict", one.verdict}, {"speedup", one.speedup}, {"elsewhere", elsewhere}});
     }
+    Json devices = Json::array();
+    for (const JobScore& score : candidate.devices) {
+      devices.push_back({{"device", score.device}, {"device_name", score.device_name}, {"verdict", score.verdict}, {"speedup", score.speedup}});
+    }
     results.push_back({{"name", candidate.name},
                        {"verdict", candidate.verdict},
                        {"speedup", candidate.speedup},
                        {"decision", candidate.decision.empty() ? Json() : Json(candidate.decision)},
                        {"findings", candidate.findings},
-                       {"cases", cases}});
+                       {"cases", cases}, {"devices", devices}});
   }
-  return dump({{"schema", schema}, {"candidates", results}, {"record", folder.string()}}, 2) + "\n";
+  Json reversals = Json::array();
+  for (const Reversal& one : reversals_of(candidates))
+    reversals.push_back({{"name", one.id}, {"rival", one.rival}, {"wins_on", one.wins_on}, {"loses_on", one.loses_on}});
+  return dump({{"schema", schema}, {"candidates", results}, {"reversals", reversals}, {"record", folder.string()}}, 2) + "\n";
 }
 
 std::string doctor_json(const std::vector<Diagnosis>& diagnoses) {

@@ -116,6 +116,18 @@ std::string errors(const Evidence& evidence, std::size_t arm) {
       table({"case", "output", "inputs", "RMS error", "worst element", "share of the limit"}, rows));
 }
 
+std::string kernels(const Evidence& evidence) {
+  std::vector<Cells> rows;
+  for (const ArmEvidence& arm : evidence.arms) {
+    for (const KernelUsage& kernel : arm.kernels) {
+      rows.push_back({xml_text(arm.name), std::to_string(kernel.registers), format_bytes(kernel.shared_bytes),
+                      format_bytes(kernel.local_bytes), xml_text(kernel.name)});
+    }
+  }
+  if (rows.empty()) return "";
+  return "<h2>Kernels</h2>\n" + table({"arm", "registers", "static shared memory", "spills and stack", "kernel"}, rows);
+}
+
 std::string provenance(const Evidence& evidence) {
   std::vector<Cells> rows;
   for (const Exhibit& exhibit : evidence.provenance.exhibits) {
@@ -148,7 +160,7 @@ std::string html_report(const Evidence& evidence, const std::vector<CandidateRes
     if (arm.reproduce)
       page += fmt::format("<p class=\"dim\">To reproduce:</p><pre>{}</pre>\n", xml_text(*arm.reproduce));
   }
-  return page + provenance(evidence) + "</html>\n";
+  return page + kernels(evidence) + provenance(evidence) + "</html>\n";
 }
 
 }  // namespace kassay

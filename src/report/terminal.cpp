@@ -107,6 +107,16 @@ std::string details(const Evidence& evidence, const CandidateResult& candidate) 
   return report;
 }
 
+std::string by_device(const Confirmation& candidate) {
+  if (candidate.devices.size() < 2) return "";
+  std::vector<Row> rows = {{"device", "speedup", "verdict"}};
+  for (const JobScore& score : candidate.devices) {
+    rows.push_back({one_line(fmt::format("{} ({})", score.device, score.device_name)),
+                    format_speedup(score.speedup.value()), std::string(name(score.verdict))});
+  }
+  return '\n' + in_columns(rows);
+}
+
 }  // namespace
 
 std::string format_speedup(const Speedup& speedup) {
@@ -162,6 +172,11 @@ std::string describe_accuracy(const Evidence& evidence, const CandidateResult& c
                          : "");
 }
 
+std::string describe_reversal(const Reversal& one) {
+  return fmt::format("The ranking differs: {} beats {} on {}, and loses on {}.\n", one_line(one.id),
+                     one_line(one.rival.value_or("the baselines")), one_line(one.wins_on), one_line(one.loses_on));
+}
+
 std::string confirmation_report(const std::vector<Confirmation>& candidates, const fs::path& folder) {
   std::string report;
   for (const Confirmation& candidate : candidates) {
@@ -178,10 +193,11 @@ std::string confirmation_report(const std::vector<Confirmation>& candidates, con
         rows.back().emplace_back(name(verdict));
       }
     }
-    if (!rows.empty()) report += fmt::format("\n{}\n  {}\n", in_columns(rows), one_line(candidate.decision));
+    if (!rows.empty()) report += fmt::format("\n{}{}\n  {}\n", in_columns(rows), by_device(candidate), one_line(candidate.decision));
     for (const Finding& finding : candidate.findings) report += format_finding(finding);
     report += '\n';
   }
+  for (const Reversal& one : reversals_of(candidates)) report += describe_reversal(one);
   return fmt::format("{}Records of the runs: {}\n", report, one_line(folder.string()));
 }
 

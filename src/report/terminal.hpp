@@ -22,6 +22,7 @@ enum class Colour { none, ansi };
 [[nodiscard]] std::string format_testimony(const Testimony& testimony);
 /// Its share of the ceiling, what sets that, and the most that is left to gain; empty without ceilings.
 [[nodiscard]] std::string describe_ceiling(const CaseResult& result);
+[[nodiscard]] std::string describe_reversal(const Reversal& reversal);
 [[nodiscard]] std::string describe_conditions(const Evidence& evidence);
 [[nodiscard]] std::string describe_accuracy(const Evidence& evidence, const CandidateResult& candidate);
 

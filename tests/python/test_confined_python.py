@@ -1,9 +1,12 @@
 """Compilers and process pools work under confinement, and each arm's cache is its own."""
 
+import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import torch
 from running import kassay as run_program
 
@@ -36,6 +39,19 @@ def twice(x):
 # Inductor would otherwise spend most of this test on probing for vector instructions.
 COMPILED = """
 twice = torch.compile(lambda x: x + x, options={"cpp.vec_isa_ok": False})
+"""
+
+TRITON = """
+import pathlib, triton, triton.language as tl
+from triton.backends.compiler import GPUTarget
+from kassay._worker.generated import copy_generated
+
+@triton.jit
+def store(y):
+    tl.store(y, 1.0)
+
+kernel = triton.compile(triton.compiler.ASTSource(store, {"y": "*fp32"}), target=GPUTarget("cuda", 90, 32))
+copy_generated(pathlib.Path("code"))
 """
 
 POOL = """
@@ -88,6 +104,9 @@ def test_compilers_and_pools_work_and_a_cache_stays_warm_and_private(tmp_path):
         run = run_program("check", "problem.py", *files, *options, env=env, program=(sys.executable, "-m", "kassay"))
         assert run.verdicts == dict.fromkeys(files, "qualified"), run.stdout
         assert run.result["findings"] == []
+        code = {file: file.read_text() for file in Path(run.result["record"], "artifacts").iterdir()}
+        assert sorted(file.suffix for file in code) == [".py", ".s", ".s"], "also when the caches are warm"
+        assert all(any(name in text for text in code.values()) for name in ("<twice>:", "<kernel>:", "cpp_fused_add"))
         return {file: file.stat().st_mtime_ns for file in (tmp_path / "cache" / "arms").rglob("*.so")}
 
     building = [solution("inline.py", INLINE), solution("compiled.py", COMPILED)]
@@ -95,6 +114,46 @@ def test_compilers_and_pools_work_and_a_cache_stays_warm_and_private(tmp_path):
     assert len({file.relative_to(tmp_path / "cache" / "arms").parts[0] for file in built}) == len(building)
     assert check(*building, solution("poisoner.py", POISONER)) == built
     assert list((tmp_path / "cache" / "scratch").iterdir()) == []
+
+
+# Each leaves something else than its code in the folder that the judge names.
+SPOILERS = {
+    "linking": "(folder / 'secret.py').symlink_to(SECRET / 'key.py')",
+    "replacing": "folder.rmdir(); folder.symlink_to(SECRET)",
+    "flooding": "[(folder / f'{i}.py').write_text(str(i)) for i in range(1000)]",
+    "garbling": "(folder / 'arm.so').write_text('no library')",
+    "crashing": "os.abort()",
+}
+
+
+def test_a_candidate_cannot_use_the_record_of_its_code_to_read_a_file_or_to_fail_the_run(tmp_path):
+    Path("problem.py").write_text(PROBLEM)
+    Path("kassay-records").mkdir()
+    Path("kassay-records/key.py").write_text("a secret")
+    opening = f"import os, pathlib, kassay._worker.arm as arm\nSECRET = pathlib.Path('{tmp_path}/kassay-records')\n"
+    files = [
+        solution(f"{name}.py", f"{opening}def spoil(folder): {body}\narm.copy_generated = spoil\ntwice = lambda x: 2 * x")
+        for name, body in SPOILERS.items()
+    ]
+    options = ("--baselines", "eager", "--device", "cpu", "--json", "--out", "record")
+    run = run_program("check", "problem.py", *files, *options, program=(sys.executable, "-m", "kassay"))
+    assert run.verdicts == dict.fromkeys(files, "qualified"), run
+    kept = [file.read_text() for file in Path("record/artifacts").iterdir()]
+    assert 0 < len(kept) < 300
+    assert all(map(str.isdecimal, kept))
+    lacks = " ".join(json.loads(Path("record/evidence.json").read_text())["provenance"]["lacks"])
+    assert all(words in lacks for words in ("flooding.py", "objdump", "crashing.py"))
+
+
+def test_tritons_compiled_kernels_are_found_for_the_record(tmp_path):
+    """Triton compiles for a GPU without one."""
+    pytest.importorskip("triton")
+    Path("script.py").write_text(TRITON)
+    Path("code").mkdir()
+    subprocess.run([sys.executable, "script.py"], env=os.environ | {"TRITON_HOME": str(tmp_path)}, check=True)
+    found = {file.suffix: file.read_bytes() for file in Path("code").glob("*-store.*")}
+    assert found.keys() == {".ptx", ".cubin"}
+    assert b".entry store" in found[".ptx"]
 
 
 def test_a_shipped_callable_is_confined_unless_asked_and_finds_its_cache_again(tmp_path):

@@ -61,21 +61,28 @@ def test_two_nodes_get_their_files_survive_a_killed_actor_and_each_measure_the_w
     project = Project(tmp_path, "cpu", includes=["beside.hpp"]).define(baselines={"baseline": RIGHT + spin(10_000)})
     with tempfile.NamedTemporaryFile(dir="/dev/shm", prefix="kassay-test-") as file:
         held = project.kernel("held", held_once(file.name))
-        write_jobs(job("held", held.name), job("wrong", project.kernel("wrong", "y[0] = 0;")))
+        write_jobs(job("held", held.name), job("wrong", project.kernel("wrong", "throw std::runtime_error(realpath(__FILE__, nullptr));")))
         with running_batch("--ray", address, "--json", env=variables) as process:
             actor = ancestor_of_held(Path(file.name), 3)
             assert Path(f"/proc/{actor}/cmdline").read_text().startswith("ray::Judge")
             os.kill(actor, signal.SIGKILL)
             summary = json.loads(process.communicate(timeout=600)[0])
 
-    assert {name: codes(line) for name, line in results().items()} == {"held": [], "wrong": ["output.wrong"]}
+    assert {name: codes(line) for name, line in results().items()} == {"held": [], "wrong": ["run.exception"]}
     assert [winner["id"] for winner in summary["winners"]] == ["held", "held"]
     assert len({winner["device"] for winner in summary["winners"]}) == 2
     for line in lines() + lines("out/winners.jsonl"):
         assert kassay("verify", line["record"]).code == 0
         exhibits = json.loads(Path(line["record"], "evidence.json").read_text())["provenance"]["exhibits"]
         (header,) = (Path(one["origin"]) for one in exhibits if one["origin"].endswith("beside.hpp"))
-        assert not header.exists(), "a node reads its own copy, and removes it"
+        assert header == tmp_path / "beside.hpp"
+    (rejection,) = (one for one in results()["wrong"]["findings"] if one["severity"] == "error")
+    assert "/kassay-ray-" in rejection["observed"], "a node reads its own copy"
+
+    run = kassay("confirm", results()["held"]["record"], "--ray", address, "--json", env=variables)
+    home, *away = run.candidate()["devices"]
+    assert (home["device"], [one["verdict"] for one in (home, *away)]) == ("cpu", ["faster"] * 3), run
+    assert {one["device"] for one in away} == {winner["device"] for winner in summary["winners"]}
 
 
 def test_a_local_cluster_ends_with_its_batch(variables):

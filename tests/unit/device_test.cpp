@@ -5,8 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <random>
 
 #include "device/device.hpp"
+#include "device/elements.hpp"
 
 namespace kassay {
 namespace {
@@ -139,6 +141,45 @@ TEST_P(OnDevice, AContrastGivesTheNormsAndTheFirstMiss) {
   EXPECT_EQ(deviation.sum_of_squares, 0.25 + 16 + 4);
   EXPECT_EQ(deviation.largest, 4);
   EXPECT_EQ(deviation.worst, 2);
+}
+
+/// Errors of any size, a few values that are not finite, and a length that ends within a block.
+template <class T>
+std::pair<std::vector<T>, std::vector<double>> awkward_pair(std::mt19937_64& random) {
+  std::normal_distribution<double> normal;
+  const double noise = std::pow(10, -static_cast<double>(random() % 4));
+  std::vector<double> expected(1 + random() % 20'000);
+  std::vector<T> actual;
+  for (double& value : expected) {
+    value = normal(random);
+    actual.push_back(narrowed<T>(value + noise * normal(random)));
+    if (random() % 8000 == 0) actual.back() = narrowed<T>(random() % 2 == 0 ? NAN : INFINITY);
+    if (random() % 8000 == 0) value = random() % 2 == 0 ? NAN : INFINITY;
+  }
+  return {actual, expected};
+}
+
+TEST_P(OnDevice, AContrastInBulkIsThatOfItsElementsOneByOne) {
+  std::mt19937_64 random(1);
+  const auto expect_same = [&]<class T>(T zero, DType dtype) {
+    const auto [actual, expected] = awkward_pair<T>(random);
+    const bool of_zeros = random() % 4 == 0;
+    const Contrast rule{of_zeros ? Strip{} : holding(actual), holding(expected), dtype, true, actual.size(),
+                        /*scale=*/0.5, /*limit=*/0.02};
+    Deviation one_by_one;
+    for (std::size_t i = 0; i < actual.size(); ++i)
+      contrast_element(of_zeros ? zero : actual[i], expected[i], i, rule, one_by_one);
+    const Deviation found = device().contrast(rule, 1).at(0);
+    EXPECT_EQ(std::tuple(found.misses, found.first_miss(), found.largest),
+              std::tuple(one_by_one.misses, one_by_one.first_miss(), one_by_one.largest));
+    EXPECT_DOUBLE_EQ(found.worst, one_by_one.worst);
+    EXPECT_NEAR(found.sum_of_squares, one_by_one.sum_of_squares, 1e-12 * one_by_one.sum_of_squares);
+  };
+  for (int trial = 0; trial < 20; ++trial) {
+    expect_same(float{}, DType::float32);
+    expect_same(BFloat16{}, DType::bfloat16);
+    expect_same(Float16{}, DType::float16);
+  }
 }
 
 TEST_P(OnDevice, IntegersAreComparedExactly) {

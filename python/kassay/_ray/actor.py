@@ -70,7 +70,8 @@ class Judge:
             return os.path.join(os.curdir, os.path.relpath(path, self._directory))  # noqa: PTH118, as it drops the dot
 
         paths = {key: [here(path) for path in order[key]] for key in ("candidates", "records")}
-        self._channel.send(json.dumps(order | paths | {"problem": here(order["problem"])}).encode())
+        places = {"problem": here(order["problem"]), "mirror": str(self._mirror("/").resolve())}
+        self._channel.send(json.dumps(order | paths | places).encode())
 
     def receive(self) -> tuple[Message | None, dict[str, bytes]]:
         """The judge's next note, if one comes within a second, and the files of the record that it announces."""

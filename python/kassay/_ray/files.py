@@ -44,8 +44,8 @@ def needed_by(files: Iterable[Path], *, trusted: bool) -> dict[str, bytes]:
 
 def named_by(options: Iterable[str]) -> list[Path]:
     """The files and folders among the values of `--baselines`, `--include` and `--library`, from here."""
-    pairs = (option.split("=", 1) for option in options)
-    values = [value for flag, value in pairs if flag in ("--baselines", "--include", "--library")]
+    pairs = (option.partition("=") for option in options)
+    values = [value for flag, _, value in pairs if flag in ("--baselines", "--include", "--library")]
     return [Path(value).absolute() for value in values if not Path(value).is_absolute() and _is_there(Path(value))]
 
 

@@ -1,12 +1,14 @@
 """A function or module as an arm. The C++ worker calls these methods; only `call` and `replay` are timed."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from kassay._worker.failures import FaultError, ResultError
+from kassay._worker.generated import copy_generated
 from kassay._worker.memory import ResultPlaces, allocated_bytes, release_cache, take_peak_bytes
 from kassay._worker.problems import Builder, Problem
 from kassay._worker.signature import Placeholder, Returned, Shared, Signature, same_layout
@@ -214,6 +216,10 @@ class TorchArm:
             return None
         release_cache(self._device)
         return max(0, take_peak_bytes() - self._idle_bytes)
+
+    def answer(self, folder: str) -> str:
+        copy_generated(Path(folder))
+        return ""
 
     def _run_model(self, arguments: list[Any]) -> Any:
         return self._model(*arguments)

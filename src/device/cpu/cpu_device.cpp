@@ -6,49 +6,15 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "device/cpu/bulk.hpp"
 #include "device/cpu/cpu.hpp"
 #include "device/cpu/host.hpp"
 #include "device/cpu/peaks.hpp"
 #include "device/cpu/sensors.hpp"
 #include "device/elements.hpp"
 
-#if defined(__x86_64__) && !defined(__clang__)
-#define KASSAY_VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
-#else
-#define KASSAY_VECTORISED
-#endif
-
 namespace kassay {
 namespace {
-
-KASSAY_VECTORISED void fill_one(std::byte* data, std::size_t bytes, DType dtype, Distribution values,
-                                std::uint64_t seed) {
-  visit(dtype, [=]<class T>(T) {
-    T* elements = reinterpret_cast<T*>(data);
-    const std::size_t count = bytes / sizeof(T);
-    if (values.normal) {
-      for (std::size_t i = 0; i < count; ++i) elements[i] = normal_element<T>({seed, i});
-    } else {
-      for (std::size_t i = 0; i < count; ++i)
-        elements[i] = uniform_element<T>({seed, i}, values.low, values.high);
-    }
-  });
-}
-
-Deviation contrast_one(const Contrast& contrast, std::size_t call) {
-  Deviation sum;
-  const std::byte* left = contrast.actual.base == nullptr ? nullptr : contrast.actual.at(call);
-  const std::byte* right = contrast.expected.at(call);
-  if (left != nullptr && !contrast.wide && std::memcmp(left, right, contrast.actual.bytes) == 0) return sum;
-  visit_pair(contrast, [&]<class Actual, class Expected>(Actual zero, Expected) {
-    const auto* actual = reinterpret_cast<const Actual*>(left);
-    const auto* expected = reinterpret_cast<const Expected*>(right);
-    for (std::size_t i = 0; i < contrast.elements; ++i) {
-      contrast_element(actual == nullptr ? zero : actual[i], expected[i], i, contrast, sum);
-    }
-  });
-  return sum;
-}
 
 Fd shared_memory(std::size_t bytes) {
   Fd memory(memfd_create("kassay", MFD_CLOEXEC | MFD_ALLOW_SEALING));
@@ -77,7 +43,7 @@ class CpuDevice : public Device {
   void fill(const Strip& strip, DType dtype, const Distribution& values,
             std::span<const std::uint64_t> seeds) override {
     for (std::size_t call = 0; call < seeds.size(); ++call)
-      fill_one(strip.at(call), strip.bytes, dtype, values, seeds[call]);
+      fill_on_host(strip.at(call), strip.bytes, dtype, values, seeds[call]);
   }
 
   void set(const Strip& strip, std::size_t calls, std::byte value) override {
@@ -106,11 +72,7 @@ class CpuDevice : public Device {
     std::vector<std::uint64_t> sums;
     for (const Strip& strip : strips) {
       std::uint64_t sum = 0;
-      for (std::size_t call = 0; call < calls; ++call) {
-        const Words words(strip.at(call), strip.bytes);
-        const std::uint64_t call_key = mix64(key + call);
-        for (std::size_t i = 0; i < words.count(); ++i) sum += words.term(i, call_key);
-      }
+      for (std::size_t call = 0; call < calls; ++call) sum += checksum_on_host(strip.at(call), strip.bytes, mix64(key + call));
       sums.push_back(sum);
     }
     return sums;
@@ -118,7 +80,7 @@ class CpuDevice : public Device {
 
   std::vector<Deviation> contrast(const Contrast& contrast, std::size_t calls) override {
     std::vector<Deviation> deviations;
-    for (std::size_t call = 0; call < calls; ++call) deviations.push_back(contrast_one(contrast, call));
+    for (std::size_t call = 0; call < calls; ++call) deviations.push_back(contrast_on_host(contrast, call));
     return deviations;
   }
 
