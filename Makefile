@@ -10,6 +10,9 @@ TEST_PACKAGES := libgtest-dev libgmock-dev librapidcheck-dev python3-dev python3
 # has the same name, and pip would call it g++.
 export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v apt-get ccache),ccache)
 
+# pip compiles no bytecode, which would take a minute, so it is written for what the tests import.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo build test lint test-build
 .NOTPARALLEL:
 
@@ -25,14 +28,16 @@ build:
 test-build:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	test -x "$(VENV)/bin/pip" || $(PYTHON) -m venv "$(VENV)"
-	"$(VENV)/bin/pip" install -q --no-compile -r tests/requirements.txt
+	"$(VENV)/bin/pip" install -q --no-compile nanobind
 	cmake --preset default -DKASSAY_TESTS=ON -DKASSAY_PYTHON=ON "-DPython_EXECUTABLE=$(VENV)/bin/python"
-	cmake --build --preset default
+	@# PyTorch takes minutes to arrive, on one core.
+	"$(VENV)/bin/pip" install -q --no-compile -r tests/requirements.txt & \
+	cmake --build --preset default; built=$$?; wait $$! && exit $$built
 
 test: test-build
 	CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build/wheel "$(VENV)/bin/pip" install -q --no-build-isolation .
-	@# pip compiled no bytecode, which would take a minute. This does it for what each test imports.
-	PYTHONDONTWRITEBYTECODE= "$(VENV)/bin/python" -c "import torch._inductor.compile_fx, torch.utils.cpp_extension"
+	@# A confined candidate cannot write the bytecode of what it imports.
+	"$(VENV)/bin/python" -c "import torch._inductor.compile_fx, torch.utils.cpp_extension"
 	@# Triton brings a cuobjdump, which a CUDA toolkit may lack.
 	PATH="$$PATH:$$(echo "$(VENV)"/lib/*/site-packages/triton/backends/nvidia/bin)" ctest --test-dir build --output-on-failure --progress -j $$(nproc)
 	"$(VENV)/bin/pytest" -q $(PYTEST_FLAGS)

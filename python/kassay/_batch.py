@@ -33,7 +33,12 @@ class BatchOptions(TypedDict, total=False):
     cache: Literal["cold", "hot", "rotating"]
     regime: Literal["burst", "sustained"]
     launch: Literal["plain", "graph"]
+    timer: Literal["cupti", "events"]
     precision: str
+    flag: Sequence[str]
+    include: Sequence[str | os.PathLike[str]]
+    library: Sequence[str]
+    sanitize: bool
     margin: float
     resolution: float
     budget: float
@@ -203,14 +208,14 @@ def _flags(options: Mapping[str, Any]) -> list[str]:
             raise TypeError(f"unexpected keyword argument {option!r}")
         if option == "confine":
             flags += [] if value else ["--no-confine"]
-        elif option == "retry_errors":
+        elif option in ("retry_errors", "sanitize"):
             flags += [flag] if value else []
         elif option in ("margin", "resolution"):
             flags.append(f"{flag}={100 * value:.12g}%")
         elif option in ("budget", "timeout"):
             flags.append(f"{flag}={value:.12g}s")
-        elif option == "baselines" and not isinstance(value, str):
-            flags.append(f"{flag}={','.join(value)}")
+        elif isinstance(value, Sequence) and not isinstance(value, str):
+            flags += (f"{flag}={one}" for one in value)
         else:
             flags.append(f"{flag}={value}")
     return flags

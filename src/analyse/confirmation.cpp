@@ -53,7 +53,8 @@ bool may_be_the_device(const Finding& cause) {
 }
 
 /// Returns the visits in which it was timed. A finding stands for each of the others.
-std::vector<Visit> sift(std::span<const Visit> visits, std::size_t candidate, std::vector<Finding>& findings) {
+std::vector<Visit> sift(std::span<const Visit> visits, std::size_t candidate,
+                        std::vector<Finding>& findings) {
   std::vector<Visit> timed;
   for (const Visit& visit : visits) {
     if (visit.candidate != candidate) continue;
@@ -70,7 +71,8 @@ std::vector<Visit> sift(std::span<const Visit> visits, std::size_t candidate, st
   return timed;
 }
 
-std::vector<JobScore> scores_of(const Confirmation& found, const Evidence& home, std::span<const Visit> timed) {
+std::vector<JobScore> scores_of(const Confirmation& found, const Evidence& home,
+                                std::span<const Visit> timed) {
   std::vector<Speedup> earned;
   for (const CaseConfirmation& one : found.cases) {
     earned.push_back(one.speedup);
@@ -85,7 +87,8 @@ std::vector<JobScore> scores_of(const Confirmation& found, const Evidence& home,
   return scores;
 }
 
-Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::span<const Visit> visits, std::size_t candidate) {
+Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::span<const Visit> visits,
+                               std::size_t candidate) {
   const AnalysedRun& first = runs.front();
   Confirmation found{.name = first.evidence.arms[first.candidates[candidate].arm].name};
   for (const AnalysedRun& run : runs) {
@@ -98,7 +101,8 @@ Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::span<cons
   }
   std::vector<Finding> away;
   const std::vector<Visit> timed = sift(visits, candidate, away);
-  if (std::ranges::count(away, Severity::error, &Finding::severity) > 0) return {.name = found.name, .findings = away};
+  if (std::ranges::count(away, Severity::error, &Finding::severity) > 0)
+    return {.name = found.name, .findings = away};
   found.findings.insert(found.findings.end(), away.begin(), away.end());
 
   std::vector<Verdict> verdicts;
@@ -106,7 +110,8 @@ Confirmation confirm_candidate(std::span<const AnalysedRun> runs, std::span<cons
   std::vector<std::pair<std::string, std::vector<std::string>>> scopes;
   for (std::size_t index = 0; index < first.evidence.cases.size(); ++index) {
     CaseConfirmation& one = found.cases.emplace_back(confirm_case(runs, candidate, index));
-    for (const Visit& visit : timed) one.elsewhere.emplace_back("on " + visit.device, visit.result->cases.at(index).verdict);
+    for (const Visit& visit : timed)
+      one.elsewhere.emplace_back("on " + visit.device, visit.result->cases.at(index).verdict);
     verdicts.push_back(one.verdict);
     speedups.push_back(one.speedup);
     if (scopes.empty() || scopes.back().first != scope_of(one)) scopes.push_back({scope_of(one), {}});
@@ -134,13 +139,15 @@ Speedup across_runs(std::vector<double> speedups) {
 
 std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs, std::span<const Visit> visits) {
   std::vector<Confirmation> all;
-  for (std::size_t i = 0; i < runs.front().candidates.size(); ++i) all.push_back(confirm_candidate(runs, visits, i));
+  for (std::size_t i = 0; i < runs.front().candidates.size(); ++i)
+    all.push_back(confirm_candidate(runs, visits, i));
   return all;
 }
 
 std::vector<Reversal> reversals_of(std::span<const Confirmation> candidates) {
   std::vector<JobScore> scores;
-  for (const Confirmation& one : candidates) scores.insert(scores.end(), one.devices.begin(), one.devices.end());
+  for (const Confirmation& one : candidates)
+    scores.insert(scores.end(), one.devices.begin(), one.devices.end());
   return reversals_among(scores);
 }
 

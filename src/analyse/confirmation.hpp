@@ -53,7 +53,8 @@ struct Confirmation {
 [[nodiscard]] Speedup across_runs(std::vector<double> speedups);
 
 /// One for each candidate. The repeats come first.
-[[nodiscard]] std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs, std::span<const Visit> visits = {});
+[[nodiscard]] std::vector<Confirmation> confirm_runs(std::span<const AnalysedRun> runs,
+                                                     std::span<const Visit> visits = {});
 
 /// Where two devices rank the candidates differently.
 [[nodiscard]] std::vector<Reversal> reversals_of(std::span<const Confirmation> candidates);

@@ -76,7 +76,13 @@ double credit_for(Verdict verdict, const Speedup& speedup) {
 double reward_of(const CandidateResult& candidate) {
   if (candidate.verdict == Verdict::rejected || candidate.cases.empty()) return 0;
   double logs = 0;
-  for (const CaseResult& result : candidate.cases) logs += std::log(credit_for(result.verdict, result.comparison.speedup));
+  for (const CaseResult& result : candidate.cases) {
+    const Comparison& found = result.comparison;
+    // One preemption lowers an honest kernel's totals, so they get the benefit of their noise until they
+    // contradict the median.
+    const double by_totals = found.verdict == found.claim ? found.totals.high : found.totals.low;
+    logs += std::log(std::min(credit_for(result.verdict, found.speedup), by_totals));
+  }
   return std::exp(logs / static_cast<double>(candidate.cases.size()));
 }
 

@@ -7,11 +7,12 @@
 
 namespace kassay {
 
-/// For a case: the lower bound of the speedup, so that noise earns nothing. It is more than 1 only if the verdict is
-/// `faster`, so that a withheld claim earns nothing either.
+/// For a case: the lower bound of the speedup, so that noise earns nothing. It is more than 1 only if the
+/// verdict is `faster`, so that a withheld claim earns nothing either.
 [[nodiscard]] double credit_for(Verdict verdict, const Speedup& speedup);
 
-/// The geometric mean of the cases' credits; 0 for a rejected candidate.
+/// The geometric mean of the cases' credits, none above what the total times allow; 0 for a rejected
+/// candidate.
 [[nodiscard]] double reward_of(const CandidateResult& candidate);
 
 /// One job, as one device measured it.

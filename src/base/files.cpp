@@ -19,6 +19,13 @@ std::optional<std::string> read_file(const fs::path& path) {
   return std::move(bytes).str();
 }
 
+bool is_nearly_full(const fs::path& folder) {
+  constexpr std::uintmax_t least_room = 256 << 20;
+  std::error_code error;
+  const fs::space_info space = fs::space(folder, error);
+  return !error && space.available < least_room;
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   std::ofstream file(path, std::ios::binary);
   file << bytes;

@@ -14,7 +14,13 @@ namespace fs = std::filesystem;
 void write_file(const fs::path& path, std::string_view bytes);
 
 /// Absolute and without dots; links stay.
-[[nodiscard]] inline fs::path whole_path(const fs::path& file) { return fs::absolute(file).lexically_normal(); }
+[[nodiscard]] inline fs::path whole_path(const fs::path& file) {
+  return fs::absolute(file).lexically_normal();
+}
+
+/// Whether its file system has less room than a compiler may need. One that fails removes its files, so a
+/// disk that has stopped it seldom reads as full.
+[[nodiscard]] bool is_nearly_full(const fs::path& folder);
 
 /// Absent if unset or empty.
 [[nodiscard]] std::optional<std::string> environment(const char* variable);

@@ -14,8 +14,12 @@ bool Backlog::add(Ticket ticket) {
 }
 
 std::vector<Ticket> Backlog::take(std::size_t station, const fs::path& loaded) {
-  const auto is_open = [&](const Ticket& ticket) { return ticket.station.value_or(station) == station; };
+  const auto is_open = [&](const Ticket& ticket) {
+    return ticket.station.value_or(station) == station &&
+           !(ticket.failed_on.contains(station) && is_untried_somewhere(ticket));
+  };
   std::unique_lock lock(mutex_);
+  working_.insert(station);
   changed_.wait(lock, [&] { return is_closed_ || std::ranges::any_of(waiting_, is_open); });
   if (is_closed_) return {};
 
@@ -43,6 +47,28 @@ std::vector<Ticket> Backlog::take(std::size_t station, const fs::path& loaded) {
 void Backlog::finish() {
   const std::scoped_lock lock(mutex_);
   --unfinished_;
+}
+
+void Backlog::finish(const Ticket& ticket, std::size_t station) {
+  const std::scoped_lock lock(mutex_);
+  for (const std::size_t other : ticket.failed_on) ++outdone_[other];
+  outdone_.erase(station);
+  --unfinished_;
+}
+
+bool Backlog::is_untried_somewhere(const Ticket& ticket) const {
+  return !ticket.station && !std::ranges::includes(ticket.failed_on, working_);
+}
+
+bool Backlog::has_untried_station(const Ticket& ticket) const {
+  const std::scoped_lock lock(mutex_);
+  return is_untried_somewhere(ticket);
+}
+
+bool Backlog::is_sick(std::size_t station) const {
+  constexpr std::size_t enough_jobs = 3;
+  const std::scoped_lock lock(mutex_);
+  return outdone_.contains(station) && outdone_.at(station) >= enough_jobs;
 }
 
 void Backlog::put_back(Ticket ticket) {
@@ -75,6 +101,8 @@ std::vector<Ticket> Backlog::retire(std::size_t station) {
   std::ranges::copy_if(waiting_, std::back_inserter(stranded), is_its);
   waiting_.remove_if(is_its);
   retired_.insert(station);
+  working_.erase(station);
+  changed_.notify_all();
   return stranded;
 }
 

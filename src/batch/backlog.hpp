@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <mutex>
 #include <set>
 #include <vector>
@@ -17,6 +18,9 @@ struct Ticket {
   Attempt attempt = Attempt::in_company;
   /// Of the harness.
   std::size_t faults = 0;
+  std::size_t refusals = 0;
+  /// Where it alone met either. These get it again only when there is no other.
+  std::set<std::size_t> failed_on;
   /// For a winner, the station that measures it afresh.
   std::optional<std::size_t> station;
   bool is_built_ahead = false;
@@ -34,7 +38,14 @@ class Backlog {
   /// is empty once the backlog is closed. Each ticket is then either finished or put back.
   [[nodiscard]] std::vector<Ticket> take(std::size_t station, const fs::path& loaded);
   void finish();
+  /// With a result, which puts the fault of the ticket's failures on their stations.
+  void finish(const Ticket& ticket, std::size_t station);
   void put_back(Ticket ticket);
+
+  /// Whether a station that takes jobs could take this one, and has not failed with it.
+  [[nodiscard]] bool has_untried_station(const Ticket& ticket) const;
+  /// Whether others have judged several jobs that it failed with, and it has judged none since.
+  [[nodiscard]] bool is_sick(std::size_t station) const;
 
   /// Up to `count` of the next jobs that no earlier call has returned.
   [[nodiscard]] std::vector<BatchJob> to_build_ahead(std::size_t count);
@@ -51,11 +62,16 @@ class Backlog {
   [[nodiscard]] std::size_t unfinished() const;
 
  private:
+  [[nodiscard]] bool is_untried_somewhere(const Ticket& ticket) const;
+
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Ticket> waiting_;
   std::set<fs::path> isolated_;
+  std::set<std::size_t> working_;
   std::set<std::size_t> retired_;
+  /// For each station.
+  std::map<std::size_t, std::size_t> outdone_;
   std::size_t stations_;
   std::size_t largest_group_;
   std::size_t unfinished_ = 0;

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <thread>
 
-#include "base/digest.hpp"
 #include "base/errors.hpp"
 #include "batch/crew.hpp"
 #include "batch/ledger.hpp"
@@ -45,10 +44,9 @@ class BatchRun {
                  options.retry_errors ? Ledger::Errors::forget : Ledger::Errors::keep),
         winners_(folder / "winners.jsonl", Ledger::Errors::forget),
         summary_{.folder = folder},
-        // Confinement hides a folder of this name whole.
-        crew_(options, model, folder / "kassay-records",
+        crew_(options, model, records_in(folder),
               [this](const Ticket& ticket, const std::string& line) { write(ticket, line); }) {
-    fs::create_directories(folder / "kassay-records");
+    fs::create_directories(records_in(folder));
   }
 
   void judge(JobReader& reader, std::optional<std::size_t> total) {
@@ -70,7 +68,7 @@ class BatchRun {
 
   BatchSummary conclude() {
     std::vector<JobScore> first;
-    std::vector<std::pair<BatchJob, std::string>> sources;
+    std::map<std::string, StoredLine> faster;
     results_.for_each([&](StoredLine stored) {
       ++summary_.jobs;
       if (const std::optional<Finding>& fault = stored.job.fault) {
@@ -78,16 +76,21 @@ class BatchRun {
         if (!summary_.first_error) summary_.first_error = fault->observed;
         return;
       }
-      if (stored.score->verdict == Verdict::faster) sources.emplace_back(stored.job, stored.candidate_sha256);
+      if (stored.score->verdict == Verdict::faster) faster.emplace(stored.record, stored);
       first.push_back(std::move(*stored.score));
     });
     std::set<std::string> chosen;
     for (const std::size_t winner : choose_winners(first, options_->winners)) chosen.insert(first[winner].id);
-    std::erase_if(sources, [&](const auto& source) { return !chosen.contains(*source.first.id); });
-    measure_afresh(sources);
+    std::vector<StoredLine> winners;
+    for (const auto& [record, stored] : faster) {
+      if (chosen.contains(*stored.job.id)) winners.push_back(stored);
+    }
+    measure_afresh(winners);
 
     std::vector<JobScore> fresh;
     winners_.for_each([&](StoredLine stored) {
+      if (!faster.contains(stored.job.first_record.value_or("")))
+        return;  // its first result has been deleted
       if (stored.score) return fresh.push_back(std::move(*stored.score));
       summary_.not_measured_afresh.push_back(
           fmt::format("{}: {}", plain_id(*stored.job.id), stored.job.fault->observed));
@@ -124,23 +127,26 @@ class BatchRun {
   }
 
   /// Each winner, alone and in new processes, on each device that has not done so yet.
-  void measure_afresh(const std::vector<std::pair<BatchJob, std::string>>& winners) {
+  void measure_afresh(const std::vector<StoredLine>& winners) {
     if (winners.empty()) return;
     std::set<std::pair<std::string, std::string>> done;
-    winners_.for_each(
-        [&](const StoredLine& stored) { done.emplace(stored.score->id, stored.score->device); });
+    winners_.for_each([&](const StoredLine& stored) {
+      done.emplace(stored.job.first_record.value_or(""), stored.score->device);
+    });
     Backlog& backlog = crew_.backlog();
     const std::vector<Lane::Status> lanes = crew_.await_devices();
     std::size_t total = 0;
     judged_ = 0;
     clock_ = {};
-    for (const auto& [job, hash] : winners) {
-      const bool is_same = sha256(read_file(job.candidate).value_or("")) == hash;
+    for (const StoredLine& winner : winners) {
+      BatchJob job = winner.job;
+      job.first_record = winner.record;
+      const std::optional<fs::path> changed = changed_since(winner, summary_.folder);
       for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-        if (!lanes[lane].device || done.contains({*job.id, *lanes[lane].device})) continue;
-        if (!is_same) {
+        if (!lanes[lane].device || done.contains({*job.first_record, *lanes[lane].device})) continue;
+        if (changed) {
           summary_.not_measured_afresh.push_back(fmt::format("{}: {} is no longer the file that was judged",
-                                                             plain_id(*job.id), job.candidate.string()));
+                                                             plain_id(*job.id), changed->string()));
           break;
         }
         total += backlog.add({.job = job, .attempt = Attempt::first_alone, .station = lane}) ? 1 : 0;
@@ -171,7 +177,10 @@ BatchSummary run_batch(const BatchOptions& options, const Job& model, const Prog
   const fs::path folder = fs::weakly_canonical(fs::absolute(model.record.value()));
   if (std::error_code ignored; fs::equivalent(options.jobs, folder / "results.jsonl", ignored))
     throw UsageError("the jobs are this batch's own results; choose another --out");
-  const Fd lock = claim_folder(folder, options_of(model));
+  std::vector<std::string> words = options_of(model);
+  if (model.device && model.device->kind == DeviceKind::cpu)
+    words.emplace_back("--device=cpu");  // one GPU may take over from another
+  const Fd lock = claim_folder(folder, words);
   BatchRun run(options, model, folder, progress, show);
   run.judge(reader, total);
   BatchSummary summary = run.conclude();

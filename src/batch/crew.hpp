@@ -27,7 +27,8 @@ class Crew {
   /// Throws what has stopped the batch: Ctrl-C, a lane's exception, or the loss of the last device.
   [[nodiscard]] std::vector<Lane::Status> check();
 
-  /// Starts, and waits until one is ready and the others have had a while: a cluster's GPUs may be busy for good.
+  /// Starts, and waits until one is ready and the others have had a while: a cluster's GPUs may be busy for
+  /// good.
   [[nodiscard]] std::vector<Lane::Status> await_devices();
 
   /// Until the backlog is empty. `meanwhile` must call `check`.

@@ -21,6 +21,8 @@ struct BatchJob {
   fs::path candidate;
   /// Why it cannot be judged.
   std::optional<Finding> fault;
+  /// For a winner, the record that made it one.
+  std::optional<std::string> first_record;
 };
 
 /// A relative path is looked for in `folder`, and then in the working directory.

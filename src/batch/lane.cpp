@@ -39,6 +39,9 @@ void Lane::run() {
     if (group.empty()) break;
     loaded = group.front().job.problem;
     is_ready = judge(std::move(group));
+    if (!rules_->backlog->is_sick(index_)) continue;
+    retire({Note::Kind::fault, device_ + " keeps failing with jobs that other devices judge"});
+    break;
   }
   station_.reset();
 }
@@ -69,10 +72,14 @@ bool Lane::await_judge() {
     update({device_ = note.text});
     return true;
   }
+  retire(note);
+  return false;
+}
+
+void Lane::retire(const Note& note) {
   update({.loss = note.kind == Note::Kind::refused ? std::make_exception_ptr(UsageError(note.text))
                                                    : std::make_exception_ptr(HarnessError(note.text))});
   for (const Ticket& ticket : rules_->backlog->retire(index_)) give_up(ticket, harness_failure(note.text));
-  return false;
 }
 
 /// Returns whether the judge is ready for the next group.
@@ -120,7 +127,7 @@ void Lane::accept(Ticket ticket, const fs::path& record) {
                                           : "its record does not verify: " + found.faults.front();
   if (!fault && !is_in_doubt(found.evidence, ticket.attempt)) {
     rules_->write(ticket, result_line(ticket.job, device_, record, found));
-    return rules_->backlog->finish();
+    return rules_->backlog->finish(ticket, index_);
   }
   fs::remove_all(record);
   if (fault) return retry(std::move(ticket), *fault);
@@ -133,16 +140,24 @@ void Lane::accept(Ticket ticket, const fs::path& record) {
 
 /// Another candidate of the group may be the cause, or a trusted worker that was killed.
 void Lane::refuse(Ticket ticket, const std::string& cause) {
-  if (std::exchange(ticket.attempt, Attempt::last) != Attempt::last)
-    return rules_->backlog->put_back(std::move(ticket));
-  give_up(ticket,
-          {"job.unusable", Severity::error, cause, "mend the problem or the job, and pass --retry-errors"});
+  const bool is_hopeless = ++ticket.refusals > 1;
+  fail(std::move(ticket), is_hopeless,
+       {"job.unusable", Severity::error, cause, "mend the problem or the job, and pass --retry-errors"});
 }
 
-/// A fault in a group counts against none of its jobs.
 void Lane::retry(Ticket ticket, const std::string& cause) {
-  if (ticket.attempt != Attempt::in_company && ++ticket.faults == most_faults)
-    return give_up(ticket, harness_failure(fmt::format("kassay failed {} times: {}", most_faults, cause)));
+  if (ticket.attempt != Attempt::in_company) ++ticket.faults;
+  const std::size_t faults = ticket.faults;
+  fail(std::move(ticket), faults >= most_faults,
+       harness_failure(fmt::format("kassay failed {} times: {}", faults, cause)));
+}
+
+/// A failure in a group counts against none of its jobs, and one device's lack of a tool against none at all.
+void Lane::fail(Ticket ticket, bool is_hopeless, const Finding& fault) {
+  if (ticket.attempt != Attempt::in_company) {
+    ticket.failed_on.insert(index_);
+    if (is_hopeless && !rules_->backlog->has_untried_station(ticket)) return give_up(ticket, fault);
+  }
   ticket.attempt = std::max(ticket.attempt, Attempt::first_alone);
   rules_->backlog->put_back(std::move(ticket));
 }

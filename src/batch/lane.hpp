@@ -45,6 +45,8 @@ class Lane {
   void accept(Ticket ticket, const fs::path& record);
   void refuse(Ticket ticket, const std::string& cause);
   void retry(Ticket ticket, const std::string& cause);
+  void fail(Ticket ticket, bool is_hopeless, const Finding& fault);
+  void retire(const Note& note);
   void give_up(const Ticket& ticket, const Finding& fault);
   void update(Status status);
 

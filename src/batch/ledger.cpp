@@ -9,6 +9,8 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "judge/exhibits.hpp"
+#include "record/evidence_json.hpp"
 
 namespace kassay {
 
@@ -42,6 +44,22 @@ Fd claim_folder(const fs::path& folder, const std::vector<std::string>& options)
   return lock;
 }
 
+std::optional<fs::path> changed_since(const StoredLine& line, const fs::path& folder) {
+  const fs::path file = records_in(folder) / line.record.filename() / "evidence.json";
+  const auto text = line.score ? read_file(file) : std::nullopt;
+  if (!text) return std::nullopt;
+  Provenance provenance;
+  try {
+    provenance = parse_evidence(*text).provenance;
+  } catch (const std::exception& error) {
+    throw UsageError(fmt::format("{} is damaged; delete its folder: {}", file.string(), error.what()));
+  }
+  for (const fs::path& source : changed_sources(provenance)) {
+    if (std::error_code ignored; fs::exists(source, ignored)) return source;
+  }
+  return std::nullopt;
+}
+
 Ledger::Ledger(fs::path path, Errors errors) : path_(std::move(path)) {
   if (errors == Errors::forget) forget_errors();
   file_ = Fd(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
@@ -62,10 +80,19 @@ Ledger::Ledger(fs::path path, Errors errors) : path_(std::move(path)) {
 std::optional<std::string> Ledger::admit(BatchJob& job) {
   if (job.id) {
     Entry& entry = by_id_.try_emplace(*job.id, Entry{job.digest}).first->second;
-    if (entry.digest == job.digest && !std::exchange(entry.is_admitted, true)) return text_of(entry);
-    job.fault = {"job.duplicate_id", Severity::error,
-                 fmt::format("line {}: the id {} belongs to an earlier job", job.line, *job.id),
-                 "give it an id of its own; if it mends a job that had an error, pass --retry-errors"};
+    if (entry.digest == job.digest && !std::exchange(entry.is_admitted, true)) {
+      auto line = text_of(entry);
+      const auto changed = line ? changed_since(parse_stored_line(*line), path_.parent_path()) : std::nullopt;
+      if (!changed) return line;
+      job.fault = {"job.changed", Severity::error,
+                   fmt::format("line {}: {} has changed since the job {} got its result", job.line,
+                               changed->string(), *job.id),
+                   "give the job a new id, or choose another --out"};
+    } else {
+      job.fault = {"job.duplicate_id", Severity::error,
+                   fmt::format("line {}: the id {} belongs to an earlier job", job.line, *job.id),
+                   "give it an id of its own; if it mends a job that had an error, pass --retry-errors"};
+    }
     job.id.reset();
   }
   const auto earlier = without_id_.extract(job.digest);

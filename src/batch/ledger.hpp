@@ -9,9 +9,15 @@
 
 namespace kassay {
 
+/// Confinement hides a folder of this name whole.
+[[nodiscard]] inline fs::path records_in(const fs::path& folder) { return folder / "kassay-records"; }
+
 /// Makes the folder, and holds it for as long as the descriptor is open. Throws a UsageError if another batch
 /// has it, or if its results were measured with other options.
 [[nodiscard]] Fd claim_folder(const fs::path& folder, const std::vector<std::string>& options);
+
+/// A source that differs from the one in the line's record. What was only cleared away does not count.
+[[nodiscard]] std::optional<fs::path> changed_since(const StoredLine& line, const fs::path& folder);
 
 /// A file of lines that only grows. Safe to use from several threads.
 class Ledger {
@@ -22,7 +28,7 @@ class Ledger {
   Ledger(fs::path path, Errors errors);
 
   /// Notes that a job was read, and returns the line that an earlier batch wrote for it, if any. A job whose
-  /// id is another's loses it, and gets a fault.
+  /// id is another's, or whose files have changed since its result, loses the id and gets a fault.
   [[nodiscard]] std::optional<std::string> admit(BatchJob& job);
 
   void append(const std::string& line);

@@ -1,6 +1,5 @@
 #include "batch/lines.hpp"
 
-#include "base/digest.hpp"
 #include "base/json.hpp"
 
 namespace kassay {
@@ -10,11 +9,13 @@ constexpr int schema = 1;
 
 Json line_of(const BatchJob& job) {
   const auto path = [](const fs::path& file) { return file.empty() ? Json() : Json(file.string()); };
-  return {{"id", job.id ? Json::parse(*job.id) : Json()},
-          {"line", job.line},
-          {"job_digest", job.digest},
-          {"problem", path(job.problem)},
-          {"candidate", path(job.candidate)}};
+  Json line = {{"id", job.id ? Json::parse(*job.id) : Json()},
+               {"line", job.line},
+               {"job_digest", job.digest},
+               {"problem", path(job.problem)},
+               {"candidate", path(job.candidate)}};
+  if (job.first_record) line["first_record"] = *job.first_record;
+  return line;
 }
 
 Json score_json(const JobScore& score) {
@@ -32,8 +33,7 @@ Json score_json(const JobScore& score) {
 std::string result_line(const BatchJob& job, const std::string& device, const fs::path& record,
                         const Verification& found) {
   Json line = line_of(job);
-  line.update({{"candidate_sha256", sha256(read_file(job.candidate).value_or(""))},
-               {"device", device},
+  line.update({{"device", device},
                {"device_name", found.evidence.device.name},
                {"reward", reward_of(found.candidates.at(0))},
                {"record", record.string()}});
@@ -70,11 +70,11 @@ StoredLine parse_stored_line(std::string_view text) {
                      .problem = word("problem"),
                      .candidate = word("candidate")}};
   if (!line.at("id").is_null()) stored.job.id = dump(line.at("id"));
+  if (line.contains("first_record")) stored.job.first_record = word("first_record");
   if (line.contains("error")) {
     stored.job.fault = {.code = line.at("findings").at(0).at("code"), .observed = word("error")};
     return stored;
   }
-  stored.candidate_sha256 = word("candidate_sha256");
   stored.record = word("record");
   stored.score = {stored.job.id.value(),
                   word("problem"),

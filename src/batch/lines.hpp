@@ -20,7 +20,6 @@ struct StoredLine {
   BatchJob job;
   /// Absent for an error, which is the job's `fault`.
   std::optional<JobScore> score;
-  std::string candidate_sha256;
   fs::path record;
 };
 

@@ -10,7 +10,8 @@ std::string encode(const Order& order) {
                {"candidates", order.candidates},
                {"records", order.records},
                {"is_fresh", order.is_fresh},
-               {"ahead", order.ahead}, {"mirror", order.mirror}});
+               {"ahead", order.ahead},
+               {"mirror", order.mirror}});
 }
 
 std::string encode(Note note) {
@@ -20,8 +21,8 @@ std::string encode(Note note) {
 
 Order decode_order(std::string_view text) {
   const Json json = Json::parse(text);
-  return {json.at("problem"), json.at("candidates"), json.at("records"), json.at("is_fresh"),
-          json.at("ahead"), json.at("mirror")};
+  return {json.at("problem"),  json.at("candidates"), json.at("records"),
+          json.at("is_fresh"), json.at("ahead"),      json.at("mirror")};
 }
 
 Note decode_note(std::string_view text) {

@@ -19,7 +19,8 @@ struct Order {
   bool is_fresh = false;
   /// The problems and candidates of later orders.
   std::vector<std::pair<std::string, std::string>> ahead;
-  /// On a node, the folder that stands for the root of the batch's machine. Records name that machine's files.
+  /// On a node, the folder that stands for the root of the batch's machine. Records name that machine's
+  /// files.
   std::string mirror;
 };
 

@@ -23,6 +23,10 @@ bool may_come_from_outside(const Finding& cause) {
   return cause.code.starts_with("run.") && std::ranges::count(own, cause.code) == 0;
 }
 
+const ArmEvidence& candidate_in(const Evidence& evidence) {
+  return *std::ranges::find(evidence.arms, Role::candidate, &ArmEvidence::role);
+}
+
 bool lost_a_baseline(const Evidence& evidence) {
   return std::ranges::any_of(evidence.arms, [](const ArmEvidence& arm) {
     return arm.role == Role::baseline && !arm.qualified && may_come_from_outside(arm.findings.back());
@@ -31,20 +35,19 @@ bool lost_a_baseline(const Evidence& evidence) {
 
 bool lost_a_check(const Evidence& evidence) {
   const auto is_loss = [](const Finding& finding) {
-    return (finding.code.starts_with("oracle.") || finding.code == "problem.unchecked_case") &&
+    return (finding.code.starts_with("oracle.") || finding.code == "problem.unchecked_case" ||
+            finding.code == "format.no_ruling") &&
            speaks_of_shortage(finding.observed);
   };
   const auto lost_a_family = [](const CaseEvidence& facts) {
-    return std::ranges::any_of(facts.families, [](const FamilyEvidence& family) {
-      return family.skipped && speaks_of_shortage(*family.skipped);
-    });
+    return speaks_of_shortage(facts.probe_skipped.value_or("")) ||
+           std::ranges::any_of(facts.families, [](const FamilyEvidence& family) {
+             return family.skipped && speaks_of_shortage(*family.skipped);
+           });
   };
   return std::ranges::any_of(evidence.findings, is_loss) ||
+         std::ranges::any_of(candidate_in(evidence).findings, is_loss) ||
          std::ranges::any_of(evidence.cases, lost_a_family);
-}
-
-const ArmEvidence& candidate_in(const Evidence& evidence) {
-  return *std::ranges::find(evidence.arms, Role::candidate, &ArmEvidence::role);
 }
 
 }  // namespace

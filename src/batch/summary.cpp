@@ -28,11 +28,9 @@ std::string winners_table(const Leaderboard& board) {
   std::vector<Row> rows = {{"problem", "device", "id", "verdict", "speedup", "reward"}};
   for (const JobScore& score : board.winners) {
     const auto& speedup = score.speedup;
-    rows.push_back(
-        {one_line(fs::proximate(score.problem).string()), one_line(score.device), one_line(plain_id(score.id)),
-         std::string(name(score.verdict)),
-         speedup ? format_speedup(*speedup) : "",
-         fmt::format("{:.3f}", score.reward)});
+    rows.push_back({one_line(fs::proximate(score.problem).string()), one_line(score.device),
+                    one_line(plain_id(score.id)), std::string(name(score.verdict)),
+                    speedup ? format_speedup(*speedup) : "", fmt::format("{:.3f}", score.reward)});
   }
   return in_columns(rows);
 }

@@ -12,7 +12,8 @@ namespace {
 /// A node gets the files that are named by a relative path, and a gate's base lies in the cache.
 void make_baselines_relative(Job& job) {
   for (std::string& baseline : job.baselines) {
-    if (fs::path(baseline).is_absolute()) baseline = fs::path(baseline).lexically_proximate(fs::current_path());
+    if (fs::path(baseline).is_absolute())
+      baseline = fs::path(baseline).lexically_proximate(fs::current_path());
   }
 }
 
@@ -30,7 +31,8 @@ std::vector<Visit> tour(Job job, const std::optional<std::string>& ray, const fs
   std::vector<Lane::Status> lanes;
   Crew crew({.ray = ray, .compilers = 0}, job, records, [&](const Ticket& ticket, const std::string& line) {
     const std::scoped_lock lock(mutex);
-    done.emplace_back(Visit{ticket.job.line, lanes.at(*ticket.station).device.value()}, parse_stored_line(line));
+    done.emplace_back(Visit{ticket.job.line, lanes.at(*ticket.station).device.value()},
+                      parse_stored_line(line));
   });
   fs::create_directories(records);
   progress("waiting for the other devices");
@@ -41,7 +43,8 @@ std::vector<Visit> tour(Job job, const std::optional<std::string>& ray, const fs
     if (device == home.text()) continue;
     for (std::size_t i = 0; i < job.candidates.size(); ++i) {
       const BatchJob one{i, std::to_string(i), "", whole_path(job.problem), whole_path(job.candidates[i])};
-      if (device && crew.backlog().add({.job = one, .attempt = Attempt::first_alone, .station = lane})) continue;
+      if (device && crew.backlog().add({.job = one, .attempt = Attempt::first_alone, .station = lane}))
+        continue;
       visits.push_back({.candidate = i,
                         .device = device.value_or(fmt::format("device {} of {}", lane + 1, lanes.size())),
                         .failure = "its judge did not start"});

@@ -4,11 +4,11 @@
 #include <iostream>
 
 #include "analyse/confirmation.hpp"
-#include "base/digest.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "batch/tour.hpp"
 #include "cli/commands.hpp"
+#include "judge/exhibits.hpp"
 #include "judge/judge.hpp"
 #include "process/interrupt.hpp"
 #include "record/record.hpp"
@@ -19,20 +19,18 @@
 namespace kassay {
 namespace {
 
-[[noreturn]] void refuse_source(const Exhibit& exhibit) {
-  throw UsageError(fmt::format("{} is not the file that the record was made from", exhibit.origin));
+[[noreturn]] void refuse_source(const fs::path& file) {
+  throw UsageError(fmt::format("{} is not the file that the record was made from", file.string()));
 }
 
 /// Spares a run that would end in the same refusal.
 void require_unchanged_files(const Job& job, const Provenance& recorded) {
   std::vector<fs::path> files = job.candidates;
   files.push_back(job.problem);
-  for (const Exhibit& exhibit : recorded.exhibits) {
+  for (const fs::path& changed : changed_sources(recorded)) {
     std::error_code ignored;
-    const auto is_it = [&](const fs::path& file) { return fs::equivalent(file, exhibit.origin, ignored); };
-    if (exhibit.kind == Exhibit::Kind::source && std::ranges::any_of(files, is_it) &&
-        sha256(read_file(exhibit.origin).value_or("")) != exhibit.sha256)
-      refuse_source(exhibit);
+    const auto is_it = [&](const fs::path& file) { return fs::equivalent(file, changed, ignored); };
+    if (std::ranges::any_of(files, is_it)) refuse_source(changed);
   }
 }
 
@@ -42,7 +40,7 @@ void require_same_sources(const Provenance& recorded, const Provenance& now) {
       return other.origin == exhibit.origin && other.sha256 == exhibit.sha256;
     };
     if (exhibit.kind == Exhibit::Kind::source && std::ranges::none_of(recorded.exhibits, is_same))
-      refuse_source(exhibit);
+      refuse_source(exhibit.origin);
   }
 }
 
@@ -110,8 +108,8 @@ std::vector<std::pair<std::string, Job>> other_conditions(const Job& job) {
   return others;
 }
 
-std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded,
-                                  const Invocation& invocation, const fs::path& folder) {
+std::vector<Confirmation> run_all(const Job& job, const Provenance& recorded, const Invocation& invocation,
+                                  const fs::path& folder) {
   ProgressLine line;
   // These come first, so that a cluster that cannot be used shows at once.
   const std::vector<Visit> visits = tour(

@@ -243,7 +243,8 @@ void add_record_commands(CLI::App& app, Invocation& invocation) {
       ->add_option("CANDIDATE", invocation.chosen,
                    "The candidates to confirm, by their names in the record; by default all")
       ->option_text("...");
-  add_text(*confirm, "--ray", invocation.batch.ray, "ADDRESS|local", "Also repeat it on each GPU of a Ray cluster");
+  add_text(*confirm, "--ray", invocation.batch.ray, "ADDRESS|local",
+           "Also repeat it on each GPU of a Ray cluster");
   add_out(*confirm, invocation.job, "DIR",
           "A new folder for the runs; by default one under ./kassay-records");
   for (CLI::App* command : {confirm, verify}) add_json(*command, invocation);

@@ -10,8 +10,8 @@
 namespace kassay {
 
 /// `binary` is a shared library or a cubin. Returns a folder of the build cache, so that a warm run starts no
-/// program: `host.s` for the CPU, and for a GPU `device.sass`, `usage.txt`, and each cubin and PTX file that a
-/// library holds. Absent if the tool is missing or fails. Safe to call from several threads.
+/// program: `host.s` for the CPU, and for a GPU `device.sass`, `usage.txt`, and each cubin and PTX file that
+/// a library holds. Absent if the tool is missing or fails. Safe to call from several threads.
 [[nodiscard]] std::optional<fs::path> listing_of(std::string_view binary, DeviceKind device,
                                                  std::optional<Confinement> confinement);
 

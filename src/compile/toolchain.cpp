@@ -43,14 +43,15 @@ Toolchain cuda_toolchain(const DeviceInfo& device) {
   // From Hopper on, the "a" target adds the chip's own instructions, such as wgmma.
   std::string target = device.architecture.substr(std::string_view("sm_").size());
   if (std::stoi(target) >= 90) target += 'a';
-  return {.language = SourceKind::cuda,
-          .compiler = *compiler,
-          .version = "nvcc " + line_from(version, version.find("release")),
-          .flags = {"-std=c++20", "-O3", fmt::format("-gencode=arch=compute_{0},code=sm_{0}", target),
- fmt::format("-gencode=arch=compute_{0},code=compute_{0}", target), // the PTX, for the record
+  return {
+      .language = SourceKind::cuda,
+      .compiler = *compiler,
+      .version = "nvcc " + line_from(version, version.find("release")),
+      .flags = {"-std=c++20", "-O3", fmt::format("-gencode=arch=compute_{0},code=sm_{0}", target),
+                fmt::format("-gencode=arch=compute_{0},code=compute_{0}", target),  // the PTX, for the record
 
-                    "-Xcompiler=-fPIC", "-Xlinker", "-rpath=" + (toolkit / "lib64").string()},
-          .identity = version + (host_compiler ? version_of(*host_compiler) : "")};
+                "-Xcompiler=-fPIC", "-Xlinker", "-rpath=" + (toolkit / "lib64").string()},
+      .identity = version + (host_compiler ? version_of(*host_compiler) : "")};
 }
 
 }  // namespace

@@ -37,12 +37,15 @@ sys.exit(len(missing)))"}));
                    "for Python problems, install kassay and PyTorch in one environment, and use its kassay");
 }
 
-Diagnosis other_tools() {
+Diagnosis other_tools(DeviceKind kind) {
   std::vector<std::string> missing;
-  if (!find_program("objdump")) missing.emplace_back("objdump, for the disassembly in a record");
+  const bool is_gpu = kind == DeviceKind::cuda;
+  const std::string lister = is_gpu ? "cuobjdump" : "objdump";
+  if (!(is_gpu ? find_cuda_program : find_program)(lister))
+    missing.push_back(lister + ", for the disassembly in a record");
   if (!find_program("git")) missing.emplace_back("git, for a gate on revisions");
   return diagnosis("tools", missing.empty(),
-                   missing.empty() ? "objdump, git" : fmt::format("no {}", fmt::join(missing, "; no ")),
+                   missing.empty() ? lister + ", git" : fmt::format("no {}", fmt::join(missing, "; no ")),
                    "install them");
 }
 
@@ -85,7 +88,7 @@ std::vector<Diagnosis> examine_machine(std::optional<DeviceId> device, const Pro
                                                format_bytes(info.cache_bytes), no_gpu ? "; " + *no_gpu : "")},
                                   toolchain,
                                   python(),
-                                  other_tools(),
+                                  other_tools(id.kind),
                                   confinement()};
   progress("measuring the ceilings");
   renew_ceilings(*opened);

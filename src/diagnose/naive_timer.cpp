@@ -13,7 +13,7 @@ NaiveTimer::NaiveTimer(const Job& job, const Progress& progress) : contest_(job)
   table_->deal(0, 1);
 }
 
-Nanos NaiveTimer::mean(std::string_view arm, std::size_t calls) {
+Nanos NaiveTimer::mean(std::string_view arm, std::size_t calls) const {
   for (const Entrant* entrant : contest_.roster.arms()) {
     if (entrant->facts.name != arm) continue;
     Nanos total{};
@@ -24,7 +24,7 @@ Nanos NaiveTimer::mean(std::string_view arm, std::size_t calls) {
   throw HarnessError(fmt::format("kassay's own {} could not be built or loaded", arm));
 }
 
-Nanos NaiveTimer::warm_mean(std::string_view arm, std::size_t calls) {
+Nanos NaiveTimer::warm_mean(std::string_view arm, std::size_t calls) const {
   (void)mean(arm, calls);
   return mean(arm, calls);
 }

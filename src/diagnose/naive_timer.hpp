@@ -11,9 +11,9 @@ class NaiveTimer {
   NaiveTimer(const Job& job, const Progress& progress);
 
   /// The mean of these calls of the arm with this file's name.
-  [[nodiscard]] Nanos mean(std::string_view arm, std::size_t calls);
+  [[nodiscard]] Nanos mean(std::string_view arm, std::size_t calls) const;
   /// The same, after as many calls that do not count.
-  [[nodiscard]] Nanos warm_mean(std::string_view arm, std::size_t calls);
+  [[nodiscard]] Nanos warm_mean(std::string_view arm, std::size_t calls) const;
 
   /// In place of random inputs.
   void use_zeros();

@@ -52,7 +52,8 @@ std::optional<Exhibit::Kind> kind_of(const fs::path& file) {
 
 void exhibit_folder(Entrant& arm, const fs::path& folder, DeviceKind device,
                     const std::optional<Confinement>& confinement) {
-  const std::string origin = is_python(arm.facts.source) ? whole_path(arm.facts.source).string() : arm.facts.source;
+  const std::string origin =
+      is_python(arm.facts.source) ? whole_path(arm.facts.source).string() : arm.facts.source;
   const std::vector<fs::path> files = files_in(folder);
   std::size_t room = most_bytes;
   std::size_t binaries = 0;
@@ -61,7 +62,8 @@ void exhibit_folder(Entrant& arm, const fs::path& folder, DeviceKind device,
     const auto bytes = read_within(file, room);
     is_whole &= bytes.has_value();
     if (!bytes) continue;
-    if (const auto kind = kind_of(file)) exhibit_bytes(arm.provenance, *kind, origin, file.filename(), *bytes);
+    if (const auto kind = kind_of(file))
+      exhibit_bytes(arm.provenance, *kind, origin, file.filename(), *bytes);
     if (file.extension() != ".so" && file.extension() != ".cubin") continue;
     is_whole &= ++binaries <= most_binaries;
     if (binaries > most_binaries) continue;
@@ -77,8 +79,8 @@ void exhibit_folder(Entrant& arm, const fs::path& folder, DeviceKind device,
 
 }  // namespace
 
-std::vector<KernelUsage> exhibit_binary(Provenance& provenance, const std::string& origin, const fs::path& file,
-                                        std::string_view binary, DeviceKind device,
+std::vector<KernelUsage> exhibit_binary(Provenance& provenance, const std::string& origin,
+                                        const fs::path& file, std::string_view binary, DeviceKind device,
                                         const std::optional<Confinement>& confinement) {
   if (binary.size() > most_stored_bytes) {
     provenance.note_lack(fmt::format("the machine code of {}, which is over {}", file.filename().string(),
@@ -119,7 +121,8 @@ void exhibit_generated(Entrant& arm, DeviceKind device) {
     exhibit_folder(arm, folder.path(), device, confinement);
   } catch (const std::runtime_error& error) {  // a candidate can also spoil the folder
     const std::string_view cause = trim(error.what());
-    arm.provenance.note_lack(fmt::format("the code that was generated for {}: {}", arm.facts.name, cause.substr(cause.rfind('\n') + 1)));
+    arm.provenance.note_lack(fmt::format("the code that was generated for {}: {}", arm.facts.name,
+                                         cause.substr(cause.rfind('\n') + 1)));
   }
   if (device == DeviceKind::cuda)
     arm.provenance.note_lack("the machine code of kernels that Inductor, CuPy or a library loaded");

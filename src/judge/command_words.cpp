@@ -12,7 +12,9 @@ namespace {
 struct Words {
   std::vector<std::string> all;
 
-  void add(std::string_view flag, std::string_view value) { all.push_back(fmt::format("--{}={}", flag, value)); }
+  void add(std::string_view flag, std::string_view value) {
+    all.push_back(fmt::format("--{}={}", flag, value));
+  }
 };
 
 std::string exactly(double value, std::string_view unit) { return fmt::format("{:.12g}{}", value, unit); }
@@ -25,7 +27,8 @@ void add_checking(Words& words, const Job& job) {
   for (const std::string& flag : job.build.flags) words.add("flag", flag);
   for (const fs::path& folder : job.build.includes) words.add("include", folder.string());
   for (const std::string& library : job.build.libraries) words.add("library", library);
-  if (job.settings.timeout != Settings{}.timeout) words.add("timeout", exactly(job.settings.timeout.count(), "s"));
+  if (job.settings.timeout != Settings{}.timeout)
+    words.add("timeout", exactly(job.settings.timeout.count(), "s"));
 }
 
 void add_timing(Words& words, const Settings& own) {
@@ -36,7 +39,8 @@ void add_timing(Words& words, const Settings& own) {
   if (own.timer != usual.timer) words.add("timer", name(own.timer));
   if (own.margin != usual.margin) words.add("margin", exactly(100 * own.margin, "%"));
   if (own.resolution != usual.resolution) words.add("resolution", exactly(100 * own.resolution, "%"));
-  if (own.budget != usual.budget || own.regime != usual.regime) words.add("budget", exactly(own.budget.count(), "s"));
+  if (own.budget != usual.budget || own.regime != usual.regime)
+    words.add("budget", exactly(own.budget.count(), "s"));
   if (own.stop_below != usual.stop_below) words.add("stop-below", exactly(own.stop_below, ""));
 }
 

@@ -6,8 +6,15 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "compile/build_cache.hpp"
 
 namespace kassay {
+
+void require_room(const Finding& failure, const std::vector<fs::path>& folders) {
+  if (failure.observed.find("No space left") == std::string::npos) return;
+  if (const auto full = std::ranges::find_if(folders, is_nearly_full); full != folders.end())
+    throw HarnessError(fmt::format("the disk that holds {} is full", full->string()));
+}
 
 Entrant::Entrant(std::size_t index, ArmEvidence facts, std::unique_ptr<Worker> worker)
     : facts(std::move(facts)), index_(index), worker_(std::move(worker)) {}
@@ -18,6 +25,7 @@ bool Entrant::attempt(const std::string& where, const std::function<void(Worker&
     action(*worker_);
   } catch (const ArmFailure& failure) {
     Finding finding = failure.finding();
+    require_room(finding, {cache_folder(), environment("TMPDIR").value_or("/tmp")});
     if (!where.empty()) finding.observed = fmt::format("{}: {}", where, finding.observed);
     facts.findings.push_back(finding);
     facts.qualified = false;

@@ -8,6 +8,9 @@
 
 namespace kassay {
 
+/// A full disk is not an arm's fault. Throws a HarnessError if the failure speaks of one, and a folder's is.
+void require_room(const Finding& failure, const std::vector<fs::path>& folders);
+
 /// An arm and its worker, for as long as the arm qualifies.
 class Entrant {
  public:

@@ -34,7 +34,8 @@ void exhibit_bytes(Provenance& provenance, Exhibit::Kind kind, const std::string
                    std::string bytes) {
   Exhibit exhibit{.kind = kind, .origin = origin, .sha256 = sha256(bytes)};
   if (bytes.size() > most_stored_bytes) {
-    provenance.note_lack(fmt::format("a copy of {}, which is over {}", title, format_bytes(most_stored_bytes)));
+    provenance.note_lack(
+        fmt::format("a copy of {}, which is over {}", title, format_bytes(most_stored_bytes)));
     return provenance.add(std::move(exhibit));
   }
   constexpr std::size_t longest_title = 100;
@@ -51,6 +52,15 @@ void exhibit_source(Provenance& provenance, const fs::path& file) {
   if (has_source(provenance, file)) return;
   if (auto bytes = read_file(file))
     exhibit_bytes(provenance, Exhibit::Kind::source, whole_path(file), file.filename(), std::move(*bytes));
+}
+
+std::vector<fs::path> changed_sources(const Provenance& provenance) {
+  std::vector<fs::path> changed;
+  for (const Exhibit& one : provenance.exhibits) {
+    if (one.kind == Exhibit::Kind::source && sha256(read_file(one.origin).value_or("")) != one.sha256)
+      changed.emplace_back(one.origin);
+  }
+  return changed;
 }
 
 void exhibit_inputs(Provenance& provenance, const Build& build) {

@@ -23,4 +23,7 @@ void exhibit_inputs(Provenance& provenance, const Build& build);
 /// For a solution's JSON file, the sources that it names and does not hold.
 void exhibit_python(Provenance& provenance, const fs::path& file);
 
+/// Those that are gone, or no longer as they were exhibited.
+[[nodiscard]] std::vector<fs::path> changed_sources(const Provenance& provenance);
+
 }  // namespace kassay

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/exhibits.hpp"
 #include "judge/judge.hpp"
 #include "process/interrupt.hpp"
 #include "qualify/qualify.hpp"
@@ -27,13 +28,6 @@ Evidence of_arms(Evidence evidence, const std::vector<std::size_t>& arms) {
   return evidence;
 }
 
-bool are_unchanged(const Provenance& provenance) {
-  return std::ranges::all_of(provenance.exhibits, [](const Exhibit& exhibit) {
-    return exhibit.kind != Exhibit::Kind::source ||
-           sha256(read_file(exhibit.origin).value_or("")) == exhibit.sha256;
-  });
-}
-
 }  // namespace
 
 void GroupJudge::run(const Job& job, const Progress& progress, const Report& report) try {
@@ -57,7 +51,7 @@ bool GroupJudge::is_prepared_for(const Job& job) const {
     return false;
   Provenance sources = blank_.provenance;
   contest_->roster.exhibit_in(sources);
-  return are_unchanged(sources);
+  return changed_sources(sources).empty();
 }
 
 void GroupJudge::load(const Job& job, const Progress& progress) {

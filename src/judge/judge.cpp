@@ -38,7 +38,8 @@ void exhibit_generated_code(Contest& contest) try {
   throw_if_interrupted();  // a worker may be in mid-turn
   for (Entrant* arm : contest.roster.arms()) exhibit_generated(*arm, contest.device->info().id.kind);
 } catch (const Interrupted&) {
-  contest.evidence.provenance.note_lack("the code that was generated for the arms, since the run was interrupted");
+  contest.evidence.provenance.note_lack(
+      "the code that was generated for the arms, since the run was interrupted");
 }
 
 void run_problem(Contest& contest, const Job& job, const Progress& progress) {

@@ -116,8 +116,8 @@ std::optional<fs::path> exhibit(Provenance& provenance, const fs::path& source,
 void exhibit_arm(Entrant& arm, const std::shared_future<Build>& build, DeviceKind device) {
   const fs::path source = arm.facts.source;
   if (const auto library = exhibit(arm.provenance, source, build)) {
-    arm.facts.kernels = exhibit_binary(arm.provenance, whole_path(source), source, read_file(*library).value_or(""),
-                                       device, arm.worker().confinement());
+    arm.facts.kernels = exhibit_binary(arm.provenance, whole_path(source), source,
+                                       read_file(*library).value_or(""), device, arm.worker().confinement());
   }
 }
 
@@ -254,8 +254,7 @@ void prepare_native(Contest& contest, const Job& job, const Progress& progress) 
   for (const auto& build : builds) build.wait();
   for (const Official& official : officials)
     exhibit(contest.evidence.provenance, official.source, official.build);
-  for (Entrant* arm : contest.roster.arms())
-    exhibit_arm(*arm, builds[arm->index()], device.kind);
+  for (Entrant* arm : contest.roster.arms()) exhibit_arm(*arm, builds[arm->index()], device.kind);
   for (Official& official : officials) appoint(contest, official, job.trusted_timeout());
   contest.await_candidates();
   for (std::size_t i = 0; i < entrants.size(); ++i) {

@@ -26,8 +26,7 @@ Worker::Worker(Starter start, DeviceId device, std::unique_ptr<Quarters> quarter
 
 void Worker::start() {
   process_.reset();
-  process_ =
-      std::make_unique<Process>(start_, confinement());
+  process_ = std::make_unique<Process>(start_, confinement());
   is_open_ = false;
   send(Open{device_});
 }

@@ -20,7 +20,7 @@ fs::path file_for(const DeviceInfo& device) {
 
 std::optional<Ceilings> ceilings_of(Device& device) {
   const fs::path file = file_for(device.info());
-  const std::optional<Ceilings> kept = parse_ceilings(read_file(file).value_or(""));
+  std::optional<Ceilings> kept = parse_ceilings(read_file(file).value_or(""));
   std::error_code ignored;
   const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file, ignored);
   // A busy machine's figures spare the runs that follow at once, and are then tried again.

@@ -95,7 +95,8 @@ Starter other_program(std::vector<std::string> command) {
   return worker_program(std::move(command));
 }
 
-std::optional<std::string> run_to_file(std::vector<std::string> command, const fs::path& output, const std::optional<Confinement>& confinement) {
+std::optional<std::string> run_to_file(std::vector<std::string> command, const fs::path& output,
+                                       const std::optional<Confinement>& confinement) {
   // The script is fixed, and takes every word as an argument.
   command.insert(command.begin(), {"sh", "-c", R"(exec "$@" >"$0")", output});
   Process tool(other_program(std::move(command)), confinement);

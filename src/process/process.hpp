@@ -29,8 +29,9 @@ using Starter = std::function<int(const ChildEnds&)>;
 [[nodiscard]] Starter other_program(std::vector<std::string> command);
 
 /// Runs a tool to its end, with its standard output going to a file. Returns what went wrong, if anything.
-[[nodiscard]] std::optional<std::string> run_to_file(std::vector<std::string> command,
-                                                     const fs::path& output, const std::optional<Confinement>& confinement = std::nullopt);
+[[nodiscard]] std::optional<std::string> run_to_file(
+    std::vector<std::string> command, const fs::path& output,
+    const std::optional<Confinement>& confinement = std::nullopt);
 
 /// A kept process and all its descendants, which are gone when this object is.
 class Process {

@@ -55,8 +55,8 @@ struct Fill {
 /// Asks a task for its score of the results in the first slot.
 struct Score {};
 
-/// Asks a problem in a foreign format what only that format knows; src/judge/foreign.hpp has the questions. To a
-/// Python arm it names a folder, for copies of the code that was generated for it.
+/// Asks a problem in a foreign format what only that format knows; src/judge/foreign.hpp has the questions.
+/// To a Python arm it names a folder, for copies of the code that was generated for it.
 struct Inquire {
   std::string question;
 };

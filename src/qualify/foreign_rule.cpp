@@ -17,12 +17,13 @@ bool has_results(const Entrant* candidate) {
   return candidate->is_in() || std::ranges::count(codes, candidate->facts.findings.back().code) > 0;
 }
 
-void observe_no_ruling(Contest& contest, const std::string& where, std::string_view cause) {
-  std::vector<Finding>& findings = contest.evidence.findings;
+/// In front, since a rejected candidate's last finding is the cause.
+void observe_no_ruling(std::vector<Finding>& findings, const std::string& where, std::string_view cause) {
   if (std::ranges::count(findings, "format.no_ruling", &Finding::code) > 0) return;
-  findings.push_back({"format.no_ruling", Severity::note,
-                      fmt::format("{}: the format's own rule gave no answer: {}", where, cause),
-                      "kassay's verdict holds without it; the format's own evaluator can tell"});
+  findings.insert(findings.begin(),
+                  {"format.no_ruling", Severity::note,
+                   fmt::format("{}: the format's own rule gave no answer: {}", where, cause),
+                   "kassay's verdict holds without it; the format's own evaluator can tell"});
 }
 
 class Hearing {
@@ -51,7 +52,7 @@ class Hearing {
     for (Entrant* candidate : std::vector(heard_)) {
       if (!attempt(*candidate, sizes.name, [&](Worker& worker) { play(table, *candidate, worker); })) {
         std::erase(heard_, candidate);
-      } else if (auto ruling = consult(table)) {
+      } else if (auto ruling = consult(table, *candidate)) {
         candidate->facts.rulings.push_back(std::move(*ruling));
       }
     }
@@ -81,13 +82,13 @@ class Hearing {
     (void)worker.ask(Unbind{});
   }
 
-  std::optional<Ruling> consult(Table& table) const {
+  std::optional<Ruling> consult(Table& table, Entrant& candidate) const {
     Worker& source = *contest_->source->worker();
     table.deal(0, 1);  // the arm may have overwritten its inputs
     try {
       return ask_for_ruling(source, table.sizes());
     } catch (const ArmFailure& failure) {
-      observe_no_ruling(*contest_, table.sizes().name, failure.what());
+      observe_no_ruling(candidate.facts.findings, table.sizes().name, failure.what());
       table.arena().revive(source, failure);
       return std::nullopt;
     }
@@ -123,7 +124,7 @@ void apply_foreign_rule(Contest& contest, const std::vector<Entrant*>& candidate
     const ForeignCase& one = foreign.cases[i];
     progress(fmt::format("applying {}'s rule: {}", name(foreign.format), one.name));
     const auto reason = reason_to_skip(contest, [&] { hearing.hear(case_at(contest, i)); });
-    if (reason) observe_no_ruling(contest, one.name, *reason);
+    if (reason) observe_no_ruling(contest.evidence.findings, one.name, *reason);
   }
 }
 

@@ -90,8 +90,8 @@ const Probe::Changes& Probe::exact_change(Precision precision) {
       std::ranges::move(sample(answer.disturbed.results(), table.sizes().results()),
                         std::back_inserter(values));
       return values;
-    } catch (const ArmFailure&) {
-      throw UsageError("the oracle fails on its inputs");
+    } catch (const ArmFailure& failure) {
+      throw UsageError(fmt::format("the oracle fails on its inputs: {}", failure.what()));
     }
   });
   const std::size_t outputs = both.size() / 2;
@@ -137,7 +137,7 @@ std::optional<std::string> Probe::find_obstacle() {
       own = slopes(baseline, *working_, std::nullopt);
     } catch (const ArmFailure& failure) {
       examiner_->table().arena().revive(baseline.worker(), failure);
-      throw UsageError("the trusted baseline fails on its inputs");
+      throw UsageError(fmt::format("the trusted baseline fails on its inputs: {}", failure.what()));
     }
     if (own.empty()) throw UsageError("no output has enough values that follow the inputs' low bits");
     // A candidate may be as imprecise as the trusted baseline, unless a contract binds them both.

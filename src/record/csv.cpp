@@ -90,7 +90,8 @@ void read_samples(std::string_view csv, Evidence& evidence) {
         .activities = row[9].empty() ? std::nullopt : std::optional(whole(row[9])),
         .turn_time = Nanos(number_in<double>(row[10])),
         .clock_mhz = row[13].empty() ? std::nullopt : std::optional(number_in<double>(row[13])),
-        .sentinel = row[14].empty() ? std::nullopt : std::optional(named<Sentinel>(row[14]))};
+        .sentinel = from_name<Sentinel>(row[14])};
+    if (!row[14].empty() && !sample.sentinel) throw std::invalid_argument("");
     if (sample.arm >= evidence.arms.size() || sample.round > samples.size()) throw std::invalid_argument("");
     samples.push_back(sample);
   });

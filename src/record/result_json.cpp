@@ -31,7 +31,10 @@ static void to_json(Json& json, const OutputError& error) {
 }
 
 static void to_json(Json& json, const KernelUsage& kernel) {
-  json = {{"name", kernel.name}, {"registers", kernel.registers}, {"shared_bytes", kernel.shared_bytes}, {"local_bytes", kernel.local_bytes}};
+  json = {{"name", kernel.name},
+          {"registers", kernel.registers},
+          {"shared_bytes", kernel.shared_bytes},
+          {"local_bytes", kernel.local_bytes}};
 }
 
 static void to_json(Json& json, const FamilyEvidence& facts) {
@@ -71,7 +74,11 @@ namespace {
 constexpr int schema = 1;
 
 Json arm_json(const ArmEvidence& arm) {
-  return {{"name", arm.name}, {"source", arm.source}, {"flags", arm.flags}, {"build_cached", arm.build_cached}, {"kernels", arm.kernels}};
+  return {{"name", arm.name},
+          {"source", arm.source},
+          {"flags", arm.flags},
+          {"build_cached", arm.build_cached},
+          {"kernels", arm.kernels}};
 }
 
 /// What is known of one arm in one case; what was not measured is null.
@@ -236,19 +243,29 @@ std::string confirmation_json(const std::vector<Confirmation>& candidates, const
     }
     Json devices = Json::array();
     for (const JobScore& score : candidate.devices) {
-      devices.push_back({{"device", score.device}, {"device_name", score.device_name}, {"verdict", score.verdict}, {"speedup", score.speedup}});
+      devices.push_back({{"device", score.device},
+                         {"device_name", score.device_name},
+                         {"verdict", score.verdict},
+                         {"speedup", score.speedup}});
     }
     results.push_back({{"name", candidate.name},
                        {"verdict", candidate.verdict},
                        {"speedup", candidate.speedup},
                        {"decision", candidate.decision.empty() ? Json() : Json(candidate.decision)},
                        {"findings", candidate.findings},
-                       {"cases", cases}, {"devices", devices}});
+                       {"cases", cases},
+                       {"devices", devices}});
   }
   Json reversals = Json::array();
   for (const Reversal& one : reversals_of(candidates))
-    reversals.push_back({{"name", one.id}, {"rival", one.rival}, {"wins_on", one.wins_on}, {"loses_on", one.loses_on}});
-  return dump({{"schema", schema}, {"candidates", results}, {"reversals", reversals}, {"record", folder.string()}}, 2) + "\n";
+    reversals.push_back(
+        {{"name", one.id}, {"rival", one.rival}, {"wins_on", one.wins_on}, {"loses_on", one.loses_on}});
+  return dump({{"schema", schema},
+               {"candidates", results},
+               {"reversals", reversals},
+               {"record", folder.string()}},
+              2) +
+         "\n";
 }
 
 std::string doctor_json(const std::vector<Diagnosis>& diagnoses) {

@@ -125,7 +125,8 @@ std::string kernels(const Evidence& evidence) {
     }
   }
   if (rows.empty()) return "";
-  return "<h2>Kernels</h2>\n" + table({"arm", "registers", "static shared memory", "spills and stack", "kernel"}, rows);
+  return "<h2>Kernels</h2>\n" +
+         table({"arm", "registers", "static shared memory", "spills and stack", "kernel"}, rows);
 }
 
 std::string provenance(const Evidence& evidence) {

@@ -174,7 +174,8 @@ std::string describe_accuracy(const Evidence& evidence, const CandidateResult& c
 
 std::string describe_reversal(const Reversal& one) {
   return fmt::format("The ranking differs: {} beats {} on {}, and loses on {}.\n", one_line(one.id),
-                     one_line(one.rival.value_or("the baselines")), one_line(one.wins_on), one_line(one.loses_on));
+                     one_line(one.rival.value_or("the baselines")), one_line(one.wins_on),
+                     one_line(one.loses_on));
 }
 
 std::string confirmation_report(const std::vector<Confirmation>& candidates, const fs::path& folder) {
@@ -193,7 +194,9 @@ std::string confirmation_report(const std::vector<Confirmation>& candidates, con
         rows.back().emplace_back(name(verdict));
       }
     }
-    if (!rows.empty()) report += fmt::format("\n{}{}\n  {}\n", in_columns(rows), by_device(candidate), one_line(candidate.decision));
+    if (!rows.empty())
+      report +=
+          fmt::format("\n{}{}\n  {}\n", in_columns(rows), by_device(candidate), one_line(candidate.decision));
     for (const Finding& finding : candidate.findings) report += format_finding(finding);
     report += '\n';
   }

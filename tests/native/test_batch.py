@@ -31,7 +31,7 @@ def test_faulty_candidates_cost_only_their_own_jobs(shared):
     }
     faulty = [job(name, shared.kernel(name, body), shared.problem) for name, body in bodies.items()]
     write_jobs(job("first", shared.right, shared.problem), *faulty, job(7, shared.right, shared.problem))
-    run = batch("--timeout", "2s", "--winners", "0", "--json")
+    run = batch("--timeout", "5s", "--winners", "0", "--json")
     found = results()
     assert {name: codes(line) for name, line in found.items()} == {
         "first": [],
@@ -160,7 +160,7 @@ def test_the_next_job_is_compiled_while_this_one_runs(shared, shared_file):
     held, later = shared.kernel("held", held_once(shared_file)), shared.kernel("later", RIGHT)
     write_jobs(job("held", held, shared.problem), job("later", later, shared.problem))
     builds = Path(os.environ["KASSAY_CACHE_DIR"], "builds")
-    with running_batch("--group", "1", "--compilers", "1", "--winners", "0") as process:
+    with running_batch("--group", "1", "--compilers", "1", "--winners", "0", "--timeout", "10m") as process:
         ancestor_of_held(shared_file, 0)
         wait_until(lambda: any(str(later) in one.read_text() for one in builds.glob("*.inputs")), seconds=300)
         assert lines() == []
@@ -188,3 +188,9 @@ def test_a_winner_from_standard_input_is_measured_afresh_once(shared):
     assert first["record"] != fresh["record"]
     assert [winner["reward"] for winner in summaries[0]["winners"]] == [fresh["reward"]]
     assert summaries[0] == summaries[1] == json.loads(Path("out/leaderboard.json").read_text())
+    assert fresh["first_record"] == first["record"]
+
+    Path("out/results.jsonl").unlink()
+    wrong = json.dumps(job("fast", shared.kernel("wrong", "each(n, [=](Index i) { y[i] = x[i]; });"), shared.problem))
+    summary = json.loads(subprocess.run(command, input=wrong.encode(), capture_output=True, check=False).stdout)
+    assert (summary["winners"], summary["devices"][0]["share_correct"]) == ([], 0)

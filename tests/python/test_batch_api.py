@@ -60,7 +60,8 @@ def test_a_loop_keeps_the_trusted_workers_until_the_problem_changes():
     assert list(second.cases[0].baselines) == ["eager"]
     assert sorted(file.name[9:] for file in (second.record / "sources").iterdir()) == ["later.py", "problem.py"]
     assert judge.leaderboard["devices"][0]["share_correct"] == 0.5
-    assert list(kassay.batch(jobs(later="2 * x"), out="out", **QUICK)) == [second]
+    stale, stored = kassay.batch(jobs(later="2 * x", outdated="2 * x"), out="out", **QUICK)
+    assert (stale.verdict, [finding.code for finding in stale.findings], stored) == ("error", ["job.changed"], third)
     assert running.processes_in(Path.cwd()) == []
 
 
@@ -86,7 +87,10 @@ def test_each_solution_of_a_definition_gets_a_record_that_exports_as_its_own_tra
 
 def test_a_bad_job_is_a_result_and_a_bad_option_an_exception():
     Path("jobs.jsonl").write_text('{"id": 1}\n')
-    (result,) = kassay.batch("jobs.jsonl", out="out", **QUICK)
+    (result,) = kassay.batch("jobs.jsonl", out="out", flag=["-DA", "-DB"], sanitize=True, **QUICK)
+    assert {"--flag=-DA", "--flag=-DB", "--sanitize", "--stop-below=0.9", "--device=cpu"} <= set(
+        json.loads(Path("out/batch.json").read_text())["options"]
+    )
     assert (result.id, result.verdict, result.reward, result.record) == (1, "error", None, None)
     with pytest.raises(kassay.UsageError, match="--cache takes"):
         list(kassay.batch([{"id": 2}], out="other", cache="warm", progress=False))

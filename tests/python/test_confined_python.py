@@ -132,7 +132,9 @@ def test_a_candidate_cannot_use_the_record_of_its_code_to_read_a_file_or_to_fail
     Path("kassay-records/key.py").write_text("a secret")
     opening = f"import os, pathlib, kassay._worker.arm as arm\nSECRET = pathlib.Path('{tmp_path}/kassay-records')\n"
     files = [
-        solution(f"{name}.py", f"{opening}def spoil(folder): {body}\narm.copy_generated = spoil\ntwice = lambda x: 2 * x")
+        solution(
+            f"{name}.py", f"{opening}def spoil(folder): {body}\narm.copy_generated = spoil\ntwice = lambda x: 2 * x"
+        )
         for name, body in SPOILERS.items()
     ]
     options = ("--baselines", "eager", "--device", "cpu", "--json", "--out", "record")

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -61,7 +62,10 @@ def test_two_nodes_get_their_files_survive_a_killed_actor_and_each_measure_the_w
     project = Project(tmp_path, "cpu", includes=["beside.hpp"]).define(baselines={"baseline": RIGHT + spin(10_000)})
     with tempfile.NamedTemporaryFile(dir="/dev/shm", prefix="kassay-test-") as file:
         held = project.kernel("held", held_once(file.name))
-        write_jobs(job("held", held.name), job("wrong", project.kernel("wrong", "throw std::runtime_error(realpath(__FILE__, nullptr));")))
+        write_jobs(
+            job("held", held.name),
+            job("wrong", project.kernel("wrong", "throw std::runtime_error(realpath(__FILE__, nullptr));")),
+        )
         with running_batch("--ray", address, "--json", env=variables) as process:
             actor = ancestor_of_held(Path(file.name), 3)
             assert Path(f"/proc/{actor}/cmdline").read_text().startswith("ray::Judge")
@@ -90,16 +94,19 @@ def test_a_local_cluster_ends_with_its_batch(variables):
     write_jobs(job("only", "bad.toml", "bad.toml"))
     assert batch("--ray", "local", env=variables).code == 2
     (line,) = lines()
-    assert (codes(line), line["device"].endswith("/cpu")) == (["job.unusable"], True)
+    assert (codes(line), line["device"]) == (["job.unusable"], f"{socket.gethostname()}/cpu")
     wait_until(lambda: not processes_in(Path.cwd()))
 
 
 def test_a_file_brings_what_it_names_and_a_candidate_only_sources(tmp_path):
     files = {
-        "main.py": 'import os, helper\nfrom package import part\nopen("data.bin"), "..", "kernels/k.cu"',
-        "helper.py": "",
-        "package/__init__.py": "",
-        "package/part.py": "",
+        "main.py": '\ufeffimport os, helper\r\nfrom package import (\n part)\nopen("data.bin"), "..", "kernels/k.cu"',
+        "helper.py": "import plain.folder",
+        "plain/folder.py": "",
+        "package/__init__.py": "from .inner import *",
+        "package/inner.py": "",
+        "package/part.py": "from beside_main import x",
+        "beside_main.py": "",
         "kernels/k.cu": '#include "../common.cuh"',
         "common.cuh": "",
         "data.bin": "",
@@ -109,8 +116,23 @@ def test_a_file_brings_what_it_names_and_a_candidate_only_sources(tmp_path):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text)
     everything = {str(tmp_path / name) for name in files} - {str(tmp_path / "unrelated.py")}
-    assert needed_by([tmp_path / "main.py"], trusted=True).keys() == everything
-    assert needed_by([tmp_path / "main.py"], trusted=False).keys() == everything - {str(tmp_path / "data.bin")}
+    assert needed_by([tmp_path / "main.py"]).keys() == everything
+    assert needed_by([], [tmp_path / "main.py"]).keys() == everything - {str(tmp_path / "data.bin")}
+
+
+def test_an_include_folder_brings_only_what_is_included(tmp_path):
+    files = {
+        "problem.toml": 'oracle = "oracle.cpp"\nbuild.includes = ["headers"]',
+        "oracle.cpp": "#include <first.hpp>",
+        "candidate.cpp": '#include <vector>\n#  include "second.cu"',
+        "headers/first.hpp": "",
+        "headers/second.cu": "",
+    }
+    Path("headers").mkdir()
+    for name, text in (files | {"headers/other.cpp": ""}).items():
+        Path(name).write_text(text)
+    found = needed_by([tmp_path / "problem.toml"], [tmp_path / "candidate.cpp"])
+    assert found.keys() == {str(tmp_path / name) for name in files}
 
 
 def test_a_definition_brings_its_workloads_and_their_tensors(tmp_path):
@@ -120,4 +142,4 @@ def test_a_definition_brings_its_workloads_and_their_tensors(tmp_path):
         write_json(tmp_path / "workloads" / "scale.jsonl", workload(inputs=stored)),
         write_json(tmp_path / "x.safetensors"),
     ]
-    assert needed_by(files[:1], trusted=True).keys() == set(map(str, files))
+    assert needed_by(files[:1]).keys() == set(map(str, files))

@@ -99,8 +99,9 @@ TEST(Confirmation, AllLooksTogetherMissTheMedianInUnderOneRunOfTwenty) {
 
 /// Eight runs of two candidates that take 50 and 100 µs, against 200.
 std::vector<AnalysedRun> runs_at_home() {
-  AnalysedRun run{.evidence = {.arms = {{.name = "one"}, {.name = "other"}}, .cases = {{.sizes = {.name = "n=1"}}}},
-                  .candidates = {judged({200'000}, {50'000}), judged({200'000}, {100'000})}};
+  AnalysedRun run{
+      .evidence = {.arms = {{.name = "one"}, {.name = "other"}}, .cases = {{.sizes = {.name = "n=1"}}}},
+      .candidates = {judged({200'000}, {50'000}), judged({200'000}, {100'000})}};
   run.candidates[0].arm = 0;
   run.candidates[1].arm = 1;
   return {confirmation_looks.front(), run};
@@ -114,15 +115,18 @@ TEST(Confirmation, AnotherDeviceNarrowsTheScopeAndIsNeverPooled) {
   EXPECT_EQ(found[0].speedup.value().estimate, confirm_runs(runs_at_home())[0].speedup.value().estimate);
   EXPECT_EQ(found[0].decision, "For n=1: faster as recorded, but slower on far.");
   EXPECT_EQ(found[1].decision, "For n=1: faster in all conditions.");
-  EXPECT_EQ(reversals_of(found),
-            (std::vector<Reversal>{{"", "one", std::nullopt, "cpu", "far"}, {"", "one", "other", "cpu", "far"}}));
+  EXPECT_EQ(reversals_of(found), (std::vector<Reversal>{{"", "one", std::nullopt, "cpu", "far"},
+                                                        {"", "one", "other", "cpu", "far"}}));
 }
 
 TEST(Confirmation, AWrongAnswerAnywhereRejectsButAChipThatLacksAnInstructionDoesNot) {
-  const auto failing = [](const char* code) { return CandidateResult{.findings = {{code, Severity::error}}}; };
-  const std::vector<Visit> visits = {{0, "far", "model", failing("output.wrong")},
-                                     {1, "far", "model", failing("compile.failed")},
-                                     {.candidate = 1, .device = "lost", .failure = "its judge did not start"}};
+  const auto failing = [](const char* code) {
+    return CandidateResult{.findings = {{code, Severity::error}}};
+  };
+  const std::vector<Visit> visits = {
+      {0, "far", "model", failing("output.wrong")},
+      {1, "far", "model", failing("compile.failed")},
+      {.candidate = 1, .device = "lost", .failure = "its judge did not start"}};
   const std::vector<Confirmation> found = confirm_runs(runs_at_home(), visits);
   EXPECT_EQ(found[0].verdict, Verdict::rejected);
   EXPECT_EQ(found[1].verdict, Verdict::faster);

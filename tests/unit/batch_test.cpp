@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "analyse/leaderboard.hpp"
+#include "base/errors.hpp"
 #include "batch/backlog.hpp"
+#include "judge/entrant.hpp"
 
 namespace kassay {
 namespace {
@@ -11,8 +13,10 @@ using testing::IsEmpty;
 
 CandidateResult timed(const std::vector<std::pair<Verdict, double>>& cases) {
   CandidateResult candidate{.verdict = Verdict::inconclusive};
-  for (const auto& [verdict, low] : cases)
-    candidate.cases.push_back({.comparison = {.speedup = {2 * low, low, 4 * low}}, .verdict = verdict});
+  for (const auto& [verdict, low] : cases) {
+    const Speedup speedup{2 * low, low, 4 * low};
+    candidate.cases.push_back({.comparison = {.speedup = speedup, .totals = speedup}, .verdict = verdict});
+  }
   return candidate;
 }
 
@@ -24,6 +28,20 @@ TEST(Reward, IsTheGeometricMeanOfTheLowerBounds) {
 
 TEST(Reward, AWithheldClaimEarnsNoMoreThanATie) {
   EXPECT_DOUBLE_EQ(reward_of(timed({{Verdict::inconclusive, 50}})), 1);
+}
+
+TEST(Reward, SlowCallsThatTheMedianHidesCount) {
+  const auto reward = [](double every_fourth_time) {
+    Series candidate;
+    for (int round = 0; round < 400; ++round)
+      candidate.push_back({Nanos(round % 4 == 0 ? every_fourth_time : 100), 1});
+    const std::vector<Series> baselines = {Series(400, {Nanos(1000), 1})};
+    const Comparison found = compare(candidate, baselines, {}).value();
+    return reward_of({.verdict = found.verdict, .cases = {{.comparison = found, .verdict = found.verdict}}});
+  };
+  EXPECT_NEAR(reward(100), 10, 1e-9);
+  EXPECT_NEAR(reward(1700), 2, 0.4);
+  EXPECT_NEAR(reward(39'700), 0.1, 0.02);
 }
 
 TEST(EarlyStop, SettlesOnlyACaseWhoseWholeIntervalLiesBelowTheBound) {
@@ -114,6 +132,22 @@ TEST(Retry, ABaselineThatWasKilledIsInDoubtUntilTheLastAttempt) {
   EXPECT_FALSE(is_in_doubt(losing(Role::baseline, "output.wrong", ""), Attempt::in_company));
 }
 
+TEST(Retry, AProbeThatLackedMemoryInAGroupIsInDoubt) {
+  const auto skipping = [](const std::string& reason) {
+    return is_in_doubt({.arms = {{}}, .cases = {{.probe_skipped = reason}}}, Attempt::in_company);
+  };
+  EXPECT_TRUE(skipping("the oracle fails on its inputs: CUDA out of memory"));
+  EXPECT_FALSE(skipping("there is no lower precision"));
+}
+
+TEST(Retry, AFullDiskIsTheHarnessFaultOnlyIfItIsFull) {
+  const Finding failure{.observed = "cannot write a.s: No space left on device"};
+  const fs::path without_room = "/proc";
+  EXPECT_THROW(require_room(failure, {".", without_room}), HarnessError);
+  EXPECT_NO_THROW(require_room(failure, {"."}));
+  EXPECT_NO_THROW(require_room({.observed = "expected ';'"}, {without_room}));
+}
+
 std::vector<std::size_t> lines_of(const std::vector<Ticket>& group) {
   std::vector<std::size_t> lines;
   for (const Ticket& ticket : group) lines.push_back(ticket.job.line);
@@ -132,6 +166,25 @@ TEST(Backlog, GroupsAreOfOneProblemAndARetryGoesAlone) {
   EXPECT_THAT(lines_of(backlog.take(0, "even")), ElementsAre(6, 8));
   backlog.isolate("odd");
   EXPECT_THAT(lines_of(backlog.take(0, "even")), ElementsAre(1));
+}
+
+TEST(Backlog, AJobThatFailsOnOneStationGoesToAnotherAndAStationThatIsOutdoneIsSick) {
+  Backlog backlog(/*stations=*/2, /*largest_group=*/1);
+  for (std::size_t line = 0; line < 5; ++line) backlog.add({{.line = line}});
+  backlog.finish(backlog.take(1, "").at(0), 1);
+  for (std::size_t line = 1; line <= 3; ++line) {
+    EXPECT_FALSE(backlog.is_sick(0));
+    Ticket ticket = backlog.take(0, "").at(0);
+    EXPECT_EQ(ticket.job.line, line);
+    ticket.failed_on.insert(0);
+    EXPECT_TRUE(backlog.has_untried_station(ticket));
+    backlog.put_back(ticket);
+  }
+  for (int job = 0; job < 3; ++job) backlog.finish(backlog.take(1, "").at(0), 1);
+  EXPECT_TRUE(backlog.is_sick(0));
+  EXPECT_FALSE(backlog.is_sick(1));
+  EXPECT_THAT(backlog.retire(0), IsEmpty());
+  EXPECT_FALSE(backlog.has_untried_station({.failed_on = {1}}));
 }
 
 TEST(Backlog, AWinnerGoesToItsOwnStationOrToNone) {

@@ -164,8 +164,13 @@ TEST_P(OnDevice, AContrastInBulkIsThatOfItsElementsOneByOne) {
   const auto expect_same = [&]<class T>(T zero, DType dtype) {
     const auto [actual, expected] = awkward_pair<T>(random);
     const bool of_zeros = random() % 4 == 0;
-    const Contrast rule{of_zeros ? Strip{} : holding(actual), holding(expected), dtype, true, actual.size(),
-                        /*scale=*/0.5, /*limit=*/0.02};
+    const Contrast rule{of_zeros ? Strip{} : holding(actual),
+                        holding(expected),
+                        dtype,
+                        true,
+                        actual.size(),
+                        /*scale=*/0.5,
+                        /*limit=*/0.02};
     Deviation one_by_one;
     for (std::size_t i = 0; i < actual.size(); ++i)
       contrast_element(of_zeros ? zero : actual[i], expected[i], i, rule, one_by_one);

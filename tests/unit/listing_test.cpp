@@ -27,7 +27,8 @@ extern "C" __global__ void hungry(float* y, const int* at) {
 })";
 
 TEST(Listing, AnArmForAGpuLeavesItsCodeAndWhatEachKernelUses) {
-  if (!find_cuda_program("nvcc") || !find_cuda_program("cuobjdump")) GTEST_SKIP() << "needs nvcc and cuobjdump";
+  if (!find_cuda_program("nvcc") || !find_cuda_program("cuobjdump"))
+    GTEST_SKIP() << "needs nvcc and cuobjdump";
   const TemporaryFolder folder(fs::temp_directory_path());
   setenv("KASSAY_CACHE_DIR", (folder.path() / "a cache").c_str(), 1);
   const fs::path source = folder.path() / "arm.cu";
@@ -41,7 +42,8 @@ TEST(Listing, AnArmForAGpuLeavesItsCodeAndWhatEachKernelUses) {
   };
 
   Provenance provenance;
-  const auto kernels = kernels_of(read_file(build_arm(nvcc, source, {}, Seconds(600), confinement).library).value(), provenance);
+  const auto kernels = kernels_of(
+      read_file(build_arm(nvcc, source, {}, Seconds(600), confinement).library).value(), provenance);
   ASSERT_EQ(kernels.size(), 2) << testing::PrintToString(provenance.lacks);
   EXPECT_EQ(kernels[1], (KernelUsage{"plain", kernels[1].registers, 0, 0}));
   EXPECT_GT(kernels[0].registers, kernels[1].registers);
@@ -65,7 +67,8 @@ TEST(Listing, LocalMemoryIsTheStackAndTheRest) {
               ElementsAre(KernelUsage{"_Z1fPf", 255, 1024, 24}));
 }
 
-RC_GTEST_PROP(Listing, AKernelIsFoundAmongAnyOtherText, (const std::string& before, const std::string& after)) {
+RC_GTEST_PROP(Listing, AKernelIsFoundAmongAnyOtherText,
+              (const std::string& before, const std::string& after)) {
   const auto kernels = parse_kernel_usage(before + "\n Function f:\n  REG:7\n" + after);
   RC_ASSERT(std::ranges::count(kernels, KernelUsage{"f", 7}) == 1);
 }

@@ -54,7 +54,12 @@ class Judge:
             )
         context = ray.get_runtime_context()
         gpus = context.get_accelerator_ids().get("GPU")
-        return f"{socket.gethostname()}-{context.get_node_id()[:6]}/" + (f"cuda:{gpus[0]}" if gpus else "cpu")
+        host = socket.gethostname()
+        nodes = ray.nodes()  # type: ignore[no-untyped-call]
+        # A node's id changes with each start, so that a resumed batch would take it for another device.
+        if sum(node["Alive"] and node["NodeManagerHostname"] == host for node in nodes) > 1:
+            host += f"-{context.get_node_id()[:6]}"
+        return f"{host}/" + (f"cuda:{gpus[0]}" if gpus else "cpu")
 
     def submit(self, order: Message, files: dict[str, bytes]) -> None:
         for name in self._files - files.keys():

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,43 +11,52 @@ MAX_SHIPPED_BYTES = 256 << 20
 _SOURCES = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hpp", ".hxx", ".inc", ".inl", ".py"}
 _SCANNED = _SOURCES | {".toml", ".json", ".yml", ".yaml"}
 _QUOTED = re.compile(r"""(?=["']([^"'\n\0]{1,255})["'])""")
-_WORD = re.compile(r"[\w./-]+\.\w+")
-_IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]+([\w., \t]+)", re.MULTILINE)
+_INCLUDED = re.compile(r"""#[ \t]*include[ \t]*[<"]([^>"\n\0]{1,255})""")
+_WORD = re.compile(r"[\w./-]{1,255}\.\w+")
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import\b[ \t]*(\([^()]*\)|[\w., \t]*)", re.MULTILINE)
 
 
-def needed_by(files: Iterable[Path], *, trusted: bool) -> dict[str, bytes]:
-    """These, and all that they name by a relative path or import, by absolute path. A folder stands for its sources.
+def needed_by(trusted: Iterable[Path], candidates: Iterable[Path] = ()) -> dict[str, bytes]:
+    """These, and all that they name by a relative path, include or import, by absolute path.
 
-    An untrusted file gets only sources, so that naming a secret does not send it anywhere.
+    A candidate gets only sources, so that naming a secret does not send it anywhere. A folder is searched for what
+    is included, and never sent whole: it may hold every candidate of the batch.
     """
     found: dict[str, bytes] = {}
     size = 0
-    seen: set[Path] = set()
-    waiting = list(files)
-    while waiting:
-        path = Path(os.path.normpath(waiting.pop()))
-        if path in seen:
-            continue
-        seen.add(path)
-        if path.is_dir():
-            waiting += (one for one in path.rglob("*") if one.suffix in _SOURCES and one.is_file())
-            continue
-        size += path.stat().st_size
-        if size > MAX_SHIPPED_BYTES:
-            raise OSError(f"{path}: a job's files may take {MAX_SHIPPED_BYTES >> 20} MiB on a cluster")
-        found[str(path)] = path.read_bytes()
-        if path.suffix.lower() in _SCANNED:
-            waiting += _named_in(path, found[str(path)].decode(errors="replace"), trusted)
-        if trusted and path.suffix.lower() == ".json":
-            waiting += _workloads_of(path)
+    folders: list[Path] = []
+    seen: set[tuple[Path, Path]] = set()
+    for entries, is_trusted in ((trusted, True), (candidates, False)):
+        waiting = deque((entry, entry.parent) for entry in entries)  # each with where its imports start
+        while waiting:
+            path, home = waiting.popleft()
+            path = Path(os.path.normpath(path))
+            if (path, home) in seen:
+                continue
+            seen.add((path, home))
+            if path.is_dir():
+                folders.append(path)
+                continue
+            size += 0 if str(path) in found else path.stat().st_size
+            if size > MAX_SHIPPED_BYTES:
+                raise OSError(f"{path}: a job's files may take {MAX_SHIPPED_BYTES >> 20} MiB on a cluster")
+            found[str(path)] = path.read_bytes()
+            text = found[str(path)].decode("utf-8-sig", errors="replace") if path.suffix.lower() in _SCANNED else ""
+            for named in _named_in(path, text, is_trusted):
+                # A folder is known before any file that includes from it is read.
+                (waiting.appendleft if named.is_dir() else waiting.append)((named, named.parent))
+            used = [*_included_by(path, text, folders), *_imported_by(path, text, home)]
+            if is_trusted and path.suffix.lower() == ".json":
+                used += _workloads_of(path)
+            waiting += ((one, home) for one in used)
     return found
 
 
 def named_by(options: Iterable[str]) -> list[Path]:
-    """The files and folders among the values of `--baselines`, `--include` and `--library`, from here."""
+    """The folders, and then the files, among the values of `--baselines`, `--include` and `--library`, from here."""
     pairs = (option.partition("=") for option in options)
-    values = [value for flag, _, value in pairs if flag in ("--baselines", "--include", "--library")]
-    return [Path(value).absolute() for value in values if not Path(value).is_absolute() and _is_there(Path(value))]
+    values = [Path(value) for flag, _, value in pairs if flag in ("--baselines", "--include", "--library")]
+    return sorted((path.absolute() for path in values if not path.is_absolute() and _is_there(path)), key=Path.is_file)
 
 
 def _named_in(file: Path, text: str, trusted: bool) -> Iterator[Path]:
@@ -57,11 +67,25 @@ def _named_in(file: Path, text: str, trusted: bool) -> Iterator[Path]:
         # Only a TOML problem names folders. Elsewhere "." or ".." is just a string.
         if file.suffix == ".toml" if path.is_dir() else trusted or path.suffix in _SOURCES:
             yield path
-    for module in re.findall(r"\w+", " ".join(_IMPORT.findall(text) if file.suffix == ".py" else [])):
-        if _is_there(file.parent / f"{module}.py"):
-            yield file.parent / f"{module}.py"
-        elif _is_there(file.parent / module / "__init__.py"):
-            yield file.parent / module
+
+
+def _included_by(file: Path, text: str, folders: list[Path]) -> Iterator[Path]:
+    names = {name for name in _INCLUDED.findall(text) if not Path(name).is_absolute()}
+    paths = (folder / name for name in names for folder in (file.parent, *folders))
+    return (path for path in paths if path.suffix in _SOURCES and _is_there(path))
+
+
+def _imported_by(file: Path, text: str, home: Path) -> Iterator[Path]:
+    """Each module on the way counts, and a package needs no `__init__.py`."""
+    for dots, package, names in _IMPORT.findall(text) if file.suffix == ".py" else []:
+        start = file.joinpath(*[".."] * len(dots)) if dots else home
+        for name in re.findall(r"[\w.]+", names) or [""]:
+            path = Path(os.path.normpath(start))
+            for part in filter(None, f"{package}.{name}".split(".")):
+                path /= part
+                yield from filter(_is_there, (path.with_suffix(".py"), path / "__init__.py"))
+                if not _is_there(path):
+                    break
 
 
 def _workloads_of(file: Path) -> list[Path]:

@@ -59,8 +59,7 @@ class Relay:
                 raise EOFError
             order: Message = json.loads(packet)
             try:
-                files = needed_by([Path(order["problem"]), *named_by(self._options)], trusted=True)
-                files |= needed_by(map(Path, order["candidates"]), trusted=False)
+                files = needed_by([*named_by(self._options), Path(order["problem"])], map(Path, order["candidates"]))
             except (OSError, ImportError) as error:
                 self._tell(note("refused", str(error)))
                 continue

@@ -23,8 +23,8 @@ constexpr std::size_t block_elements = 512;
 /// Adds a block to `sum`, unless it holds a value that is not finite, a new greatest error or the first miss.
 /// Few blocks do, and so this loop needs no branch and no division.
 template <class Actual, class Expected>
-bool add_ordinary_block(const Actual* actual, const Expected* expected, std::size_t count, const Contrast& rule,
-                        Deviation& sum) {
+bool add_ordinary_block(const Actual* actual, const Expected* expected, std::size_t count,
+                        const Contrast& rule, Deviation& sum) {
   const double largest = sum.largest;
   const double worst = sum.worst;
   const double scale = rule.scale;
@@ -59,11 +59,13 @@ void add_blocks(const Actual* actual, const Expected* expected, const Contrast& 
     } else {
       if (add_ordinary_block(own, expected + start, count, rule, sum)) continue;
     }
-    for (std::size_t i = 0; i < count; ++i) contrast_element(own[i], expected[start + i], start + i, rule, sum);
+    for (std::size_t i = 0; i < count; ++i)
+      contrast_element(own[i], expected[start + i], start + i, rule, sum);
   }
 }
 
-KASSAY_VECTORISED void fill(std::byte* data, std::size_t bytes, DType dtype, Distribution values, std::uint64_t seed) {
+KASSAY_VECTORISED void fill(std::byte* data, std::size_t bytes, DType dtype, Distribution values,
+                            std::uint64_t seed) {
   visit(dtype, [=]<class T>(T) {
     T* elements = reinterpret_cast<T*>(data);
     const std::size_t count = bytes / sizeof(T);
@@ -84,10 +86,12 @@ KASSAY_WIDELY_VECTORISED std::uint64_t checksum(const Words words, std::uint64_t
   return sum;
 }
 
-KASSAY_WIDELY_VECTORISED Deviation deviation(const std::byte* actual, const std::byte* expected, const Contrast& rule) {
+KASSAY_WIDELY_VECTORISED Deviation deviation(const std::byte* actual, const std::byte* expected,
+                                             const Contrast& rule) {
   Deviation sum;
   visit_pair(rule, [&]<class Actual, class Expected>(Actual, Expected) {
-    add_blocks(reinterpret_cast<const Actual*>(actual), reinterpret_cast<const Expected*>(expected), rule, sum);
+    add_blocks(reinterpret_cast<const Actual*>(actual), reinterpret_cast<const Expected*>(expected), rule,
+               sum);
   });
   return sum;
 }
@@ -105,7 +109,8 @@ std::uint64_t checksum_on_host(const std::byte* data, std::size_t bytes, std::ui
 Deviation contrast_on_host(const Contrast& contrast, std::size_t call) {
   const std::byte* actual = contrast.actual.base == nullptr ? nullptr : contrast.actual.at(call);
   const std::byte* expected = contrast.expected.at(call);
-  if (actual != nullptr && !contrast.wide && std::memcmp(actual, expected, contrast.actual.bytes) == 0) return {};
+  if (actual != nullptr && !contrast.wide && std::memcmp(actual, expected, contrast.actual.bytes) == 0)
+    return {};
   return deviation(actual, expected, contrast);
 }
 

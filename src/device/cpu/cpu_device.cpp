@@ -72,7 +72,8 @@ class CpuDevice : public Device {
     std::vector<std::uint64_t> sums;
     for (const Strip& strip : strips) {
       std::uint64_t sum = 0;
-      for (std::size_t call = 0; call < calls; ++call) sum += checksum_on_host(strip.at(call), strip.bytes, mix64(key + call));
+      for (std::size_t call = 0; call < calls; ++call)
+        sum += checksum_on_host(strip.at(call), strip.bytes, mix64(key + call));
       sums.push_back(sum);
     }
     return sums;
