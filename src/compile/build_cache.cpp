@@ -88,8 +88,6 @@ Build build_arm(const Toolchain& toolchain, const fs::path& source, const BuildO
   const fs::path unit = write_unit(toolchain, absolute, scratch.path());
   const auto aside = [&](const char* file) { return (scratch.path() / file).string(); };
   std::vector<std::string> command = toolchain.command(options, unit);
-  command.insert(command.end(), {"-o", aside("arm.so"), "-MD", "-MF", aside("compile.d"), "-Xlinker",
-                                 "--dependency-file=" + aside("link.d")});
   command.insert(command.begin(), {"env", "TMPDIR=" + scratch.path().string()});
   if (confinement) confinement = for_a_tool_in(scratch.path(), *confinement);
   run_compiler(command, unit, timeout, confinement);

@@ -10,6 +10,14 @@ namespace {
 
 std::string version_of(const fs::path& compiler) { return ask_compiler(compiler, "--version"); }
 
+/// nvcc splits a list option's value at commas, and hands a linker's option to a shell as it is.
+std::string as_one_value(SourceKind language, const std::string& value) {
+  if (language != SourceKind::cuda) return value;
+  if (value.find_first_of("\"\\") != std::string::npos)
+    throw UsageError(fmt::format("nvcc cannot take the quote or backslash in '{}'; leave it out", value));
+  return '"' + value + '"';
+}
+
 std::string line_from(const std::string& text, std::size_t start) {
   return start == std::string::npos ? "" : text.substr(start, text.find('\n', start) - start);
 }
@@ -49,27 +57,32 @@ Toolchain cuda_toolchain(const DeviceInfo& device) {
       .version = "nvcc " + line_from(version, version.find("release")),
       .flags = {"-std=c++20", "-O3", fmt::format("-gencode=arch=compute_{0},code=sm_{0}", target),
                 fmt::format("-gencode=arch=compute_{0},code=compute_{0}", target),  // the PTX, for the record
-
-                "-Xcompiler=-fPIC", "-Xlinker", "-rpath=" + (toolkit / "lib64").string()},
+                "-Xcompiler=-fPIC", "-Xlinker",
+                as_one_value(SourceKind::cuda, "-rpath=" + (toolkit / "lib64").string())},
       .identity = version + (host_compiler ? version_of(*host_compiler) : "")};
 }
 
 }  // namespace
 
-std::vector<std::string> Toolchain::command(const BuildOptions& options, const std::string& unit) const {
+std::vector<std::string> Toolchain::command(const BuildOptions& options, const fs::path& unit) const {
   std::vector<std::string> words = {compiler};
   words.insert(words.end(), flags.begin(), flags.end());
   words.insert(words.end(), options.flags.begin(), options.flags.end());
   std::vector<fs::path> paths = options.includes;
   paths.push_back(install_prefix() / "include");
-  for (const fs::path& folder : paths) words.push_back("-I" + fs::absolute(folder).string());
+  for (const fs::path& folder : paths) words.push_back("-I" + as_one_value(language, fs::absolute(folder)));
   // A missing library then fails the build, with the linker's message, and not the load.
   words.insert(words.end(), {"-shared", "-Xlinker", "--no-undefined", unit});
+  const auto beside = [&](const char* file) { return (unit.parent_path() / file).string(); };
+  words.insert(words.end(), {"-o", beside("arm.so"), "-MD", "-MF", beside("compile.d"), "-Xlinker",
+                             as_one_value(language, "--dependency-file=" + beside("link.d"))});
   for (const std::string& library : options.libraries) {
     const bool is_path = library.find('/') != std::string::npos;
     words.push_back(is_path ? fs::absolute(library).string() : "-l" + library);
     if (is_path)
-      words.insert(words.end(), {"-Xlinker", "-rpath=" + fs::absolute(library).parent_path().string()});
+      words.insert(
+          words.end(),
+          {"-Xlinker", as_one_value(language, "-rpath=" + fs::absolute(library).parent_path().string())});
   }
   for (const std::string& word : words) {
     // nvcc hands its arguments to a shell, inside double quotes.

@@ -18,8 +18,8 @@ struct Toolchain {
   /// All else that can change the code: full versions, the CPU that `-march=native` means, the environment.
   std::string identity;
 
-  /// Every argument but the files that one build makes; `unit` stands where the source belongs.
-  [[nodiscard]] std::vector<std::string> command(const BuildOptions& options, const std::string& unit) const;
+  /// Leaves arm.so beside `unit`, with what it was made from in compile.d and link.d.
+  [[nodiscard]] std::vector<std::string> command(const BuildOptions& options, const fs::path& unit) const;
 };
 
 /// What the compiler prints for this one option.

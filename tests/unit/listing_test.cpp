@@ -30,9 +30,12 @@ TEST(Listing, AnArmForAGpuLeavesItsCodeAndWhatEachKernelUses) {
   if (!find_cuda_program("nvcc") || !find_cuda_program("cuobjdump"))
     GTEST_SKIP() << "needs nvcc and cuobjdump";
   const TemporaryFolder folder(fs::temp_directory_path());
-  setenv("KASSAY_CACHE_DIR", (folder.path() / "a cache").c_str(), 1);
+  setenv("KASSAY_CACHE_DIR", (folder.path() / "a cache, its; own").c_str(), 1);
   const fs::path source = folder.path() / "arm.cu";
-  write_file(source, two_kernels);
+  const fs::path headers = folder.path() / "some, headers";
+  fs::create_directory(headers);
+  write_file(headers / "kernels.cuh", two_kernels);
+  write_file(source, "#include <kernels.cuh>");
   const Confinement confinement = plan_confinement({source}, std::nullopt, DeviceId{});
   const Toolchain nvcc = find_toolchain({.id = {DeviceKind::cuda}, .architecture = "sm_90"});
   const auto kernels_of = [&](std::string_view binary, Provenance& provenance) {
@@ -43,12 +46,15 @@ TEST(Listing, AnArmForAGpuLeavesItsCodeAndWhatEachKernelUses) {
 
   Provenance provenance;
   const auto kernels = kernels_of(
-      read_file(build_arm(nvcc, source, {}, Seconds(600), confinement).library).value(), provenance);
+      read_file(build_arm(nvcc, source, {.includes = {headers}}, Seconds(600), confinement).library).value(),
+      provenance);
   ASSERT_EQ(kernels.size(), 2) << testing::PrintToString(provenance.lacks);
   EXPECT_EQ(kernels[1], (KernelUsage{"plain", kernels[1].registers, 0, 0}));
   EXPECT_GT(kernels[0].registers, kernels[1].registers);
   EXPECT_GE(kernels[0].shared_bytes, 4096 * sizeof(float));
   EXPECT_GE(kernels[0].local_bytes, 1000 * sizeof(float));
+
+  EXPECT_TRUE(build_arm(nvcc, source, {.includes = {headers}}, Seconds(600), confinement).cached);
 
   std::map<Exhibit::Kind, std::string> last;
   for (const Exhibit& exhibit : provenance.exhibits) last[exhibit.kind] = exhibit.bytes;
