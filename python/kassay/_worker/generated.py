@@ -36,7 +36,7 @@ def _own_libraries() -> Iterator[Path]:
     """Those that are loaded and not installed: extensions, and Inductor's kernels for the CPU."""
     folders = [*_SYSTEM, sys.prefix, sys.base_prefix, site.getusersitepackages(), *kassay.__path__]
     if torch := sys.modules.get("torch"):
-        folders.append(Path(str(torch.__file__)).parents[1])
+        folders.append(str(Path(str(torch.__file__)).parents[1]))
     installed = [Path(folder).resolve() for folder in folders]
     maps = Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines()
     for file in dict.fromkeys(Path(line.split(maxsplit=5)[-1]) for line in maps if line.endswith(".so")):
