@@ -4,6 +4,7 @@ project(kassay VERSION 0.1.0 LANGUAGES C CXX ASM)
 option(KASSAY_CUDA "Build the CUDA device, if a toolkit is found" ON)
 option(KASSAY_PYTHON "Build the extension of the Python package" OFF)
 option(KASSAY_TESTS "Build the C++ tests and benchmarks" OFF)
+option(KASSAY_UNITY "Compile each folder's files together, which is much quicker" ON)
 option(KASSAY_WERROR "Treat warnings as errors" "$ENV{KASSAY_WERROR}")
 
 set(CMAKE_CXX_STANDARD 20)

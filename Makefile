@@ -7,7 +7,8 @@ BUILD_PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libssl-de
 TEST_PACKAGES := libgtest-dev libgmock-dev librapidcheck-dev python3-dev python3-venv
 
 # The Python package and the build without CUDA compile the same files again. ccache knows them only if the compiler
-# has the same name, and pip would call it g++.
+# has the same name (pip would call it g++), and their paths are the same from each build folder.
+export CCACHE_BASEDIR ?= $(CURDIR)
 export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v apt-get ccache),ccache)
 
 # pip compiles no bytecode, which would take a minute, so it is written for what the tests import.
@@ -35,7 +36,7 @@ test-build:
 	cmake --build --preset default; built=$$?; wait $$! && exit $$built
 
 test: test-build
-	CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build/wheel "$(VENV)/bin/pip" install -q --no-build-isolation .
+	CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build-wheel "$(VENV)/bin/pip" install -q --no-build-isolation .
 	@# A confined candidate cannot write the bytecode of what it imports.
 	"$(VENV)/bin/python" -c "import torch._inductor.compile_fx, torch.utils.cpp_extension"
 	@# Triton brings a cuobjdump, which a CUDA toolkit may lack.

@@ -4,6 +4,12 @@ file(GLOB sources CONFIGURE_DEPENDS analyse/*.cpp base/*.cpp compile/*.cpp confi
      batch/*.cpp diagnose/*.cpp judge/*.cpp measure/*.cpp problem/*.cpp process/*.cpp protocol/*.cpp qualify/*.cpp
      record/*.cpp report/*.cpp)
 add_library(kassay_core STATIC ${sources} device/cuda/trace.cpp worker/native_arm.cpp worker/serve.cpp)
+set_target_properties(kassay_core PROPERTIES UNITY_BUILD ${KASSAY_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+endforeach()
 kassay_add_cuda_device(kassay_core)
 target_compile_options(kassay_core PUBLIC -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
                        $<$<BOOL:${KASSAY_WERROR}>:-Werror>)
@@ -19,6 +25,7 @@ set_source_files_properties(device/cpu/peaks.cpp device/cpu/sensors.cpp PROPERTI
 
 add_executable(kassay cli/batch.cpp cli/commands.cpp cli/confirm.cpp cli/diagnose.cpp cli/main.cpp cli/options.cpp)
 target_link_libraries(kassay PRIVATE kassay_core kassay_cli11)
+set_target_properties(kassay PROPERTIES UNITY_BUILD ${KASSAY_UNITY})
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise, and runs once
 
 add_library(kassay-client STATIC client/compare.cpp)

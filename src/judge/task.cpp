@@ -29,7 +29,7 @@ TaskEvidence read_task(const std::string& declared) {
 }
 
 /// Returns the worker that deals and scores the examples.
-Worker& prepare(Contest& contest, const Job& job, const Progress& progress) {
+Worker& load_task_and_arms(Contest& contest, const Job& job, const Progress& progress) {
   if (!is_python(job.problem) || !std::ranges::all_of(job.candidates, is_python))
     throw UsageError("a task and its candidates are Python files");
   const PythonWorkers workers(contest, job, progress);
@@ -142,7 +142,7 @@ class Trial {
 }  // namespace
 
 void run_task(Contest& contest, const Job& job, const Progress& progress) {
-  Trial trial(contest, job, prepare(contest, job, progress));
+  Trial trial(contest, job, load_task_and_arms(contest, job, progress));
   const TaskEvidence& task = *contest.evidence.task;
   for (std::size_t example = 0; example < task.examples; ++example) {
     if (contest.roster.arms(Role::candidate).empty()) return;
