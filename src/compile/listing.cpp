@@ -47,7 +47,7 @@ std::map<std::string, std::size_t> figures_in(const std::string& line) {
 
 std::optional<fs::path> listing_of(std::string_view binary, DeviceKind device,
                                    std::optional<Confinement> confinement) {
-  const fs::path kept = cache_folder() / "builds" / fmt::format("{}.{}", sha256(binary), name(device));
+  fs::path kept = cache_folder() / "builds" / fmt::format("{}.{}", sha256(binary), name(device));
   if (fs::exists(kept)) return kept;
   const std::string file = "arm.bin";
   const auto steps = steps_for(device, file);
