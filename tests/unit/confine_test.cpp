@@ -213,7 +213,7 @@ TEST_P(Confined, ReservedAddressesAndPagesSharedWithChildrenAreNoExcess) {
   EXPECT_EQ(process.first_output(), "");
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Confined, systems, [](const auto& info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(On, Confined, systems(), [](const auto& info) { return info.param.name; });
 
 TEST(Mechanisms, TheFindingNamesWhatIsNotEnforcedAndNothingElse) {
   const auto open_with = [](Mechanisms mechanisms) { return check_mechanisms(mechanisms).value().observed; };

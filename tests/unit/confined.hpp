@@ -25,8 +25,10 @@ struct System {
   bool as_nobody = false;
 };
 
-inline const auto systems = testing::Values(System{"ThisKernel", 1000}, System{"WithoutRoot", 1000, true},
-                                            System{"OldestLandlock", 2, true});
+inline auto systems() {
+  return testing::Values(System{"ThisKernel", 1000}, System{"WithoutRoot", 1000, true},
+                         System{"OldestLandlock", 2, true});
+}
 
 class Confined : public testing::TestWithParam<System> {
  protected:
