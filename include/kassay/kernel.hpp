@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -65,15 +66,27 @@ inline const char* dtype_name(std::int32_t dtype) {
   return dtype >= 0 && dtype <= KASSAY_BOOL ? names[dtype] : "an unknown dtype";
 }
 
+/// Out of line, so that a kernel neither waits for the compiler to inline its messages nor steps over them.
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail(std::initializer_list<const char*> parts) {
+  std::string message;
+  for (const char* part : parts) message += part;
+  throw std::invalid_argument(message);
+}
+
+template <class Item>
+[[noreturn, gnu::cold, gnu::noinline]] void fail_to_find(const Item* items, std::size_t count,
+                                                         const char* name, const char* kind) {
+  std::string known;
+  for (std::size_t i = 0; i < count; ++i) known.append(i == 0 ? "" : ", ").append(items[i].name);
+  fail({"the problem has no ", kind, " '", name, "'; it has ", known.empty() ? "none" : known.c_str()});
+}
+
 template <class Item>
 const Item& find(const Item* items, std::size_t count, const char* name, const char* kind) {
   for (std::size_t i = 0; i < count; ++i) {
     if (std::strcmp(items[i].name, name) == 0) return items[i];
   }
-  std::string known;
-  for (std::size_t i = 0; i < count; ++i) known += (i == 0 ? "" : ", ") + std::string(items[i].name);
-  throw std::invalid_argument(std::string("the problem has no ") + kind + " '" + name + "'; it has " +
-                              (known.empty() ? "none" : known));
+  fail_to_find(items, count, name, kind);
 }
 
 }  // namespace detail
@@ -103,9 +116,7 @@ class Call {
   [[nodiscard]] T scalar(const char* name) const {
     const kassay_scalar& found = detail::find(raw_->scalars, raw_->scalar_count, name, "scalar");
     if constexpr (std::is_integral_v<T>) {
-      if (found.dtype < KASSAY_INT8) {
-        throw std::invalid_argument(std::string("scalar '") + name + "' is not an integer");
-      }
+      if (found.dtype < KASSAY_INT8) detail::fail({"scalar '", name, "' is not an integer"});
       return static_cast<T>(found.integer);
     } else if constexpr (std::is_floating_point_v<T>) {
       return static_cast<T>(found.real);
@@ -138,7 +149,7 @@ class Call {
 
   /// Declines these inputs, which is allowed for those that the problem lists as unsupported.
   [[noreturn]] static void refuse(const std::string& reason) {
-    throw std::invalid_argument("it refused the inputs: " + reason);
+    detail::fail({"it refused the inputs: ", reason.c_str()});
   }
 
   /// The cudaStream_t to launch on.
@@ -149,14 +160,12 @@ class Call {
   T* data(const char* name, std::int32_t access) const {
     const kassay_tensor& found = tensor(name);
     if ((found.access & access) == 0) {
-      throw std::invalid_argument(std::string("tensor '") + name + "' is not an " +
-                                  (access == KASSAY_READ ? "input" : "output"));
+      detail::fail({"tensor '", name, "' is not an ", access == KASSAY_READ ? "input" : "output"});
     }
     if constexpr (!std::is_void_v<T>) {
       if (found.dtype != detail::dtype_of<T>()) {
-        throw std::invalid_argument(std::string("tensor '") + name + "' is " +
-                                    detail::dtype_name(found.dtype) + ", but the kernel asked for " +
-                                    detail::dtype_name(detail::dtype_of<T>()));
+        detail::fail({"tensor '", name, "' is ", detail::dtype_name(found.dtype),
+                      ", but the kernel asked for ", detail::dtype_name(detail::dtype_of<T>())});
       }
     }
     return static_cast<T*>(found.data);
@@ -169,20 +178,20 @@ namespace detail {
 
 /// No exception may cross the C ABI, and a launch that failed must not pass in silence.
 inline std::int32_t run(void (*body)(const Call&), const kassay_call& raw) noexcept {
-  const auto fail = [&raw](const char* prefix, const char* message) {
+  const auto report = [&raw](const char* prefix, const char* message) {
     (void)std::snprintf(raw.error, raw.error_capacity, "%s%s", prefix, message);
     return 1;
   };
   try {
     body(Call(raw));
   } catch (const std::exception& error) {
-    return fail("", error.what());
+    return report("", error.what());
   } catch (...) {
-    return fail("", "the kernel threw something that is not a std::exception");
+    return report("", "the kernel threw something that is not a std::exception");
   }
 #ifdef __CUDACC__
   if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) {
-    return fail("CUDA error: ", cudaGetErrorString(status));
+    return report("CUDA error: ", cudaGetErrorString(status));
   }
 #endif
   return 0;
