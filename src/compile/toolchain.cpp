@@ -65,6 +65,8 @@ Toolchain cuda_toolchain(const DeviceInfo& device) {
 }  // namespace
 
 std::vector<std::string> Toolchain::command(const BuildOptions& options, const fs::path& unit) const {
+  if (language == SourceKind::cuda && unit.string().find(',') != std::string::npos)
+    throw UsageError("nvcc cannot work in a folder whose path has a comma; set KASSAY_CACHE_DIR to another");
   std::vector<std::string> words = {compiler};
   words.insert(words.end(), flags.begin(), flags.end());
   words.insert(words.end(), options.flags.begin(), options.flags.end());

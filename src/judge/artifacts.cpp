@@ -115,14 +115,19 @@ std::vector<KernelUsage> exhibit_binary(Provenance& provenance, const std::strin
 void exhibit_generated(Entrant& arm, DeviceKind device) {
   constexpr Seconds patience{60};
   const auto confinement = arm.worker().confinement();
+  const auto note = [&](std::string_view message) {
+    const std::string_view cause = trim(message);
+    arm.provenance.note_lack(fmt::format("the code that was generated for {}: {}", arm.facts.name,
+                                         cause.substr(cause.rfind('\n') + 1)));
+  };
   try {
     const TemporaryFolder folder(confinement ? confinement->scratch : cache_folder() / "scratch");
     (void)arm.worker().ask(Inquire{folder.path()}, patience);
     exhibit_folder(arm, folder.path(), device, confinement);
+  } catch (const ArmFailure& failure) {
+    note(failure.what());
   } catch (const std::runtime_error& error) {  // a candidate can also spoil the folder
-    const std::string_view cause = trim(error.what());
-    arm.provenance.note_lack(fmt::format("the code that was generated for {}: {}", arm.facts.name,
-                                         cause.substr(cause.rfind('\n') + 1)));
+    note(error.what());
   }
   if (device == DeviceKind::cuda)
     arm.provenance.note_lack("the machine code of kernels that Inductor, CuPy or a library loaded");

@@ -79,14 +79,17 @@ def test_a_candidate_that_is_wrong_in_one_case_is_rejected(project):
     assert run.finding("output.wrong")["observed"].startswith("n=65")
 
 
-@pytest.mark.parametrize("lapse", [-1, 1])
+@pytest.mark.parametrize("lapse", [1, 10**9], ids=["first", "last"])
 def test_the_first_and_the_last_measured_call_are_checked(cpu_project, lapse):
-    """Calls this long get turns of one, so every run has the same number of them."""
-    slow = RIGHT + spin(2500)
-    total = sum(row["role"] == "candidate" for row in cpu_project.compare(slow).samples())
-    call = CALLS_TO_QUALIFY + (total if lapse == -1 else 1)
-    run = cpu_project.compare(slow + f"if (calls == {call}) y[0] += 1;")
-    assert f"timed call {call - CALLS_TO_QUALIFY}:" in run.finding("output.wrong")["observed"]
+    """Calls this long get turns of one, so runs differ in their number only by the rounds that a neighbour disturbs."""
+    while True:
+        run = cpu_project.compare(RIGHT + spin(2500) + f"if (calls == {CALLS_TO_QUALIFY + lapse}) y[0] += 1;")
+        if run.code != 0:
+            break
+        made = sum(row["role"] == "candidate" for row in run.samples())
+        assert made < lapse, "the wrong call passed"
+        lapse = made
+    assert f"timed call {lapse}:" in run.finding("output.wrong")["observed"]
 
 
 def test_a_file_without_a_kernel_says_what_to_write(cpu_project):

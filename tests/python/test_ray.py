@@ -83,7 +83,8 @@ def test_two_nodes_get_their_files_survive_a_killed_actor_and_each_measure_the_w
     (rejection,) = (one for one in results()["wrong"]["findings"] if one["severity"] == "error")
     assert "/kassay-ray-" in rejection["observed"], "a node reads its own copy"
 
-    run = kassay("confirm", results()["held"]["record"], "--ray", address, "--json", env=variables)
+    project.compare(RIGHT, "--budget", "200ms", "--cache", "hot", "--out", "record")
+    run = kassay("confirm", "record", "--ray", address, "--json", env=variables)
     home, *away = run.candidate()["devices"]
     assert (home["device"], [one["verdict"] for one in (home, *away)]) == ("cpu", ["faster"] * 3), run
     assert {one["device"] for one in away} == {winner["device"] for winner in summary["winners"]}

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "base/errors.hpp"
 #include "judge/artifacts.hpp"
 #include "judge/quarters.hpp"
 
@@ -30,7 +31,7 @@ TEST(Listing, AnArmForAGpuLeavesItsCodeAndWhatEachKernelUses) {
   if (!find_cuda_program("nvcc") || !find_cuda_program("cuobjdump"))
     GTEST_SKIP() << "needs nvcc and cuobjdump";
   const TemporaryFolder folder(fs::temp_directory_path());
-  setenv("KASSAY_CACHE_DIR", (folder.path() / "a cache, its; own").c_str(), 1);
+  setenv("KASSAY_CACHE_DIR", (folder.path() / "a cache; its own").c_str(), 1);
   const fs::path source = folder.path() / "arm.cu";
   const fs::path headers = folder.path() / "some, headers";
   fs::create_directory(headers);
@@ -55,6 +56,7 @@ TEST(Listing, AnArmForAGpuLeavesItsCodeAndWhatEachKernelUses) {
   EXPECT_GE(kernels[0].local_bytes, 1000 * sizeof(float));
 
   EXPECT_TRUE(build_arm(nvcc, source, {.includes = {headers}}, Seconds(600), confinement).cached);
+  EXPECT_THROW((void)nvcc.command({}, "/a,b/unit.cu"), UsageError);
 
   std::map<Exhibit::Kind, std::string> last;
   for (const Exhibit& exhibit : provenance.exhibits) last[exhibit.kind] = exhibit.bytes;
