@@ -82,7 +82,7 @@ def test_the_speedup_follows_from_the_records_raw_samples(cpu_project):
     assert json.loads((Path(run.result["record"]) / "result.json").read_text()) == run.result
     rounds = defaultdict(lambda: defaultdict(float))
     for row in run.samples():
-        if row["phase"] == "timed":
+        if row["phase"] == "timed" and row["sentinel"] != "repeated":
             rounds[row["round"]][row["role"]] += float(row["time_ns"])
     ratios = [times["baseline"] / times["candidate"] for times in rounds.values()]
     assert run.result["schema"] == 1
