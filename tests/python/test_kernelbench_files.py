@@ -134,7 +134,7 @@ def test_the_verdict_is_against_the_fastest_baseline_and_a_wrong_one_is_dropped(
     """The candidate patches torch, which no other arm may notice."""
     problem = write("problem.py", PROBLEM + "cases = [{'batch': 8}, {'features': 32}]")
     slowed = "assert x.shape == (batch, features); [self.linear(x) for _ in range({})]; " + RIGHT
-    candidate = solution("candidate", slowed.format(100), "torch.Tensor.__add__ = torch.relu = None")
+    candidate = solution("candidate", slowed.format(100), "nn.functional.dropout = torch.relu = None")
     own = [solution("slow", "assert torch.relu; " + slowed.format(400)), solution("wrong", RIGHT + " * 2")]
     baselines = ",".join(["eager", "compile", *own])
     result = run("compare", problem, candidate, "--baselines", baselines, *ROUGHLY, device=device)

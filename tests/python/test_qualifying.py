@@ -1,5 +1,7 @@
 """Families, parameters, contracts, overrides and declared semantics, for Python problems."""
 
+from functools import partial
+
 import pytest
 import torch
 from seeded import QUICKLY, check
@@ -71,6 +73,21 @@ def test_parameters_are_randomised_however_they_are_made_and_inputs_come_from_ot
     result = run("check", write("problem.py", declared), *wrong, "--baselines", "eager", device=device)
     assert result.code == 0, result
     assert "norm.weight, norm.bias" in result.finding("problem.uniform_parameters", "weightless.py")["observed"]
+
+
+@pytest.mark.parametrize("last", ["zeros_", "constant_", "ones_", "normal_"])
+def test_what_unwritten_memory_held_does_not_change_the_parameters(last):
+    def construct(*found):
+        torch.manual_seed(1)
+        own = torch.nn.ParameterList(torch.arange(8.0) * scale for scale in found)  # as if from torch.empty
+        torch.nn.init.zeros_(own[0])
+        getattr(torch.nn.init, last)(own[1], *[0] * (last == "constant_"))
+        return own
+
+    with torch.device("cpu"):  # which makes some initialisers call themselves
+        first, *others = (with_random_parameters(partial(construct, a, b)) for a in (1, 0) for b in (1, 0))
+    assert not torch.equal(*first)
+    assert all(all(map(torch.equal, first, other)) for other in others)
 
 
 def test_randomising_leaves_random_parameters_and_the_global_generator_alone():

@@ -12,13 +12,19 @@ from torch.nn.modules.module import (
     register_module_parameter_registration_hook,
 )
 
+_INITIALISERS = [name for name in vars(torch.nn.init) if name.endswith("_") and not name.startswith("_")]
+
 
 def with_random_parameters(construct: Callable[[], Any]) -> Any:
     """Each parameter changes as soon as it exists, so a constructor that folds it sees the new values."""
     randomiser = _Randomiser()
 
     def then_randomising(initialise: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
-        return lambda *args, **kwargs: randomiser.visit(initialise(*args, **kwargs))
+        def run(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+            randomiser.forget(tensor)
+            return randomiser.visit(initialise(tensor, *args, **kwargs))
+
+        return run
 
     def on_assignment(_owner: torch.nn.Module, _name: str, value: Any) -> None:
         randomiser.visit(value)
@@ -26,7 +32,7 @@ def with_random_parameters(construct: Callable[[], Any]) -> Any:
     with ExitStack() as stack:
         stack.enter_context(register_module_parameter_registration_hook(on_assignment))
         stack.enter_context(register_module_module_registration_hook(on_assignment))
-        for name in ("ones_", "zeros_", "constant_"):
+        for name in _INITIALISERS:
             stack.enter_context(patch.object(torch.nn.init, name, then_randomising(getattr(torch.nn.init, name))))
         return randomiser.visit(construct())
 
@@ -62,10 +68,22 @@ class _Randomiser:
                 self._randomise(parameter, constant)
         return value
 
+    def forget(self, parameter: torch.Tensor) -> None:
+        """Unwritten memory may look like a constant in one arm alone, so what is overwritten gives up its place."""
+        for constant, size in list(self._given):
+            if any(one is parameter for one, _ in self._given[constant, size]):
+                others = [one for one, _ in self._unchanged(constant, size) if one is not parameter]
+                self._given[constant, size].clear()
+                for one in others:
+                    self._randomise(one, constant)
+
+    def _unchanged(self, constant: float, size: int) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        given = self._given[constant, size]
+        given[:] = [(one, values) for one, values in given if torch.equal(one.detach().to(values), values)]
+        return given
+
     def _randomise(self, parameter: torch.Tensor, constant: float) -> None:
-        earlier = self._given[constant, parameter.numel()]
-        # One that has been initialised since was no constant, but memory that happened to look like one.
-        earlier[:] = [(one, values) for one, values in earlier if torch.equal(one.detach().to(values), values)]
+        earlier = self._unchanged(constant, parameter.numel())
         generator = torch.Generator().manual_seed((hash(constant) + 1000 * len(earlier)) % 2**32)
         # In steps that bfloat16 holds, so that an arm may keep a parameter in another dtype than the reference does.
         steps = torch.randint(-64, 63, parameter.shape, generator=generator, device="cpu")
